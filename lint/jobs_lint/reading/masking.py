@@ -1,0 +1,163 @@
+"""Makes a template parse as YAML without rendering it.
+
+The masked text is as long as the original, so every offset keeps its meaning. A tag that prints a value
+becomes a filler that reads like a shell variable. A line that holds only tags becomes empty lines, which are
+harmless even inside a block string.
+"""
+
+import re
+from bisect import bisect_right, insort
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+# Marks for the tags' characters while lines are classified. YAML forbids all three in a file.
+_SILENT, _VALUE, _BLOCK = "\x01", "\x02", "\x03"
+_OPENER = r"\{\{|\{%|(?<!\$)\{#|\$\{[^{}\n]*\}|%[A-Za-z_][\w.-]*%|%\(\w+\)[sd]|@[A-Z_]+@"
+_LONE_VARIABLE = r"(?m)(?<=^)[ \t]*(\$\w+|\$\(\w+\)|<[A-Za-z][^<>\n]*>)[ \t\r]*$"
+_STRING_OR_CLOSER = r'"(?:[^"\\\n]|\\.){0,300}"|`[^`]{0,2000}`|\}\}'
+
+
+class _Effect(Enum):
+    OPEN = auto()
+    ELSE = auto()
+    CLOSE = auto()
+    NOTHING = auto()
+    PRINT = auto()
+
+
+_EFFECTS = {
+    **dict.fromkeys(("if", "range", "with", "define", "block", "for", "macro"), _Effect.OPEN),
+    **dict.fromkeys(("else", "elif"), _Effect.ELSE),
+    **dict.fromkeys(("end", "endif", "endfor", "endwith", "endblock", "endmacro"), _Effect.CLOSE),
+    **dict.fromkeys(("break", "continue", "fail"), _Effect.NOTHING),
+}
+
+
+class _Tag(NamedTuple):
+    start: int
+    end: int
+    effect: _Effect
+    indent: int | None = None  # what Helm's `indent` or `nindent` gives its output
+    own_line: bool = False
+
+
+class Hole(NamedTuple):
+    """A place where the template prints lines of its own, indented by at least `column`."""
+
+    offset: int
+    column: int
+
+
+class Branches:
+    """Which branch of which `if` or loop each offset lies in."""
+
+    def __init__(self, tags: list[_Tag], base: int, length: int) -> None:
+        whole = [base, base + length]
+        stack = [whole]
+        self.offsets = [base]
+        self._spans = [whole]
+        for tag in tags:
+            if tag.effect in (_Effect.ELSE, _Effect.CLOSE) and len(stack) > 1:
+                stack.pop()[1] = base + tag.start
+            if tag.effect in (_Effect.OPEN, _Effect.ELSE):
+                stack.append([base + tag.end, whole[1]])
+            if tag.effect in (_Effect.OPEN, _Effect.ELSE, _Effect.CLOSE):
+                self.offsets.append(base + tag.start)
+                self._spans.append(stack[-1])
+
+    def at(self, offset: int) -> list[int]:
+        return self._spans[max(bisect_right(self.offsets, offset) - 1, 0)]
+
+    def splits(self, start: int, end: int) -> bool:
+        """Whether a branch begins or ends between two offsets."""
+        return bisect_right(self.offsets, start) != bisect_right(self.offsets, end - 1)
+
+    def coincide(self, first: int, second: int) -> bool:
+        """Whether one of two places is rendered whenever the other is."""
+        a, b = self.at(first), self.at(second)
+        return a[0] <= b[0] <= b[1] <= a[1] or b[0] <= a[0] <= a[1] <= b[1]
+
+
+class Masked(NamedTuple):
+    text: str
+    holes: list[Hole]
+    branches: Branches
+
+
+def mask(text: str, base: int, dropped: list[list[int]]) -> Masked:
+    """Mask a document that stands at `base`. The `dropped` branches count as lines that cannot be known."""
+    tags = list(_tags(text))
+    for start, end in dropped:
+        tags = [tag for tag in tags if not start <= base + tag.start < end]
+        insort(tags, _Tag(start - base, end - base, _Effect.PRINT, own_line=True), key=lambda tag: tag.start)
+    pieces, done = [], 0
+    for tag in tags:
+        mark = _SILENT if tag.effect is not _Effect.PRINT else _BLOCK if tag.own_line else _VALUE
+        pieces += [text[done : tag.start], mark * (tag.end - tag.start)]
+        done = tag.end
+    marked = "".join([*pieces, text[done:]])
+    marked = re.sub(_LONE_VARIABLE, lambda line: line[0].replace(line[1], _VALUE * len(line[1])), marked)
+
+    indents = {tag.start: tag.indent for tag in tags}
+    lines, holes, offset = [], [], 0
+    for line in marked.split("\n"):
+        only_tags = not line.split("#", 1)[0].strip(f" \t\r{_SILENT}{_VALUE}{_BLOCK}")
+        if line.lstrip().startswith("#"):
+            lines.append(re.sub(f"[{_SILENT}-{_BLOCK}]", " ", line))
+        else:
+            for printed in re.finditer(f"[{_VALUE}{_BLOCK}]+" if only_tags else f"{_BLOCK}+", line):
+                holes.append(Hole(base + offset + printed.start(), indents.get(offset + printed.start()) or 0))
+            lines.append("\n" * len(line) if only_tags else _fill(line))
+        offset += len(line) + 1
+    return Masked("\n".join(lines), holes, Branches(tags, base, len(text)))
+
+
+def _fill(line: str) -> str:
+    content = line.lstrip(" ")
+    rest = content.lstrip(_SILENT)
+    # Tags that lead the line print nothing, so its indentation moves behind them.
+    lead = "\n" * (len(content) - len(rest)) + " " * (len(line) - len(content))
+    first, last = rest.find(_SILENT), rest.rfind(_SILENT)
+    if first >= 0 and rest[first:last].strip(f"{_SILENT}{_BLOCK} "):  # a whole `if` within one value
+        rest = rest[:first] + _VALUE * (last + 1 - first) + rest[last + 1 :]
+    rest = re.sub(f"{_VALUE}+", lambda run: "$".ljust(len(run[0]), "_"), rest)
+    return lead + rest.replace(_SILENT, " ").replace(_BLOCK, " ")
+
+
+def _tags(text: str) -> Iterator[_Tag]:
+    opener, position = re.compile(_OPENER), 0
+    unclosed: set[str] = set()  # searching again for a closer that never comes would be quadratic
+    while found := opener.search(text, position):
+        start, position = found.span()
+        if found[0] not in ("{{", "{%", "{#"):
+            yield _Tag(start, position, _Effect.PRINT)
+            continue
+        comment = found[0] == "{{" and text[position : position + 8].lstrip("- ").startswith("/*")
+        style = "/*" if comment else found[0]
+        end = -1 if style in unclosed else _end_of_tag(text, position, style)
+        if end < 0:
+            unclosed.add(style)
+            continue
+        yield _classify(start, end, style, text[position : end - 2].strip("-+ \t\r\n"))
+        position = end
+
+
+def _end_of_tag(text: str, position: int, style: str) -> int:
+    if style == "{{":
+        tokens = re.compile(_STRING_OR_CLOSER).finditer(text, position)
+        return next((token.end() for token in tokens if token[0] == "}}"), -1)
+    closer = re.compile({"/*": r"\*/\s{0,8}-?\}\}", "{%": r"%\}", "{#": r"#\}"}[style]).search(text, position)
+    return closer.end() if closer else -1
+
+
+def _classify(start: int, end: int, style: str, body: str) -> _Tag:
+    word = re.split(r"[\s(]", body, maxsplit=1)[0]
+    if style in ("/*", "{#") or re.match(r"\$\w*\s*:?=", body):
+        return _Tag(start, end, _Effect.NOTHING)
+    if word in _EFFECTS:
+        return _Tag(start, end, _EFFECTS[word])
+    if style == "{%":
+        return _Tag(start, end, _Effect.PRINT if word == "include" else _Effect.NOTHING, own_line=True)
+    indent = re.search(r"\b(n?)indent (\d{1,3})\b", body)
+    return _Tag(start, end, _Effect.PRINT, int(indent[2]) if indent else None, bool(indent and indent[1]))

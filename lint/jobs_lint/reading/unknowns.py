@@ -1,0 +1,107 @@
+"""Marks the parts of a tree that a template or a patch decides."""
+
+import re
+from bisect import bisect_right
+
+from jobs_lint.reading.masking import Branches, Hole
+from jobs_lint.reading.nodes import Mapping, Node, Scalar, Sequence, Unknown, leave_open
+
+# Go, Jinja and Argo; envsubst and Katib; kustomize; and the forms that people fill in by hand or with sed.
+PLACEHOLDER = re.compile(
+    r"\{[{%]|\{\w+\}|\$[{(A-Za-z_]|<[A-Za-z%][^<>\n]{0,80}>|%[A-Za-z_][\w.-]{0,80}%|%\(\w|@[A-Z_]{2,80}@|__[A-Z]\w{0,80}__"
+)
+_ONLY_A_VARIABLE = r"\$\w+|\$\{[^{}]*\}|\$\(\w+\)|\{\{.*\}\}|<[^<>]*>|%\w+%"
+_CONTROL_TAG = r"\{\{-? ?(?:if|range|with)\b|\{%"
+_BRACED_NAME = r"\{\w+\}"
+
+
+def mark_placeholders(node: Node, in_command: bool = False) -> bool:
+    """Replace values that hold a placeholder with unknown ones. Returns whether there were any."""
+    found = False
+    for slot, child in _children(node):
+        if isinstance(slot, str) and PLACEHOLDER.search(slot):
+            del node.fields[slot]
+            node.open = found = True
+        elif _is_placeholder(child, in_command):
+            _replace(node, slot, child)
+            found = True
+        elif child.fields or child.items:
+            found |= mark_placeholders(child, slot in ("command", "args") or (in_command and not child.fields))
+        elif in_command and ("{{" in child.text or "${trial" in child.text):
+            found = True
+    return found
+
+
+def _is_placeholder(node: Node, in_command: bool) -> bool:
+    if type(node) is Mapping:  # Python's `{name}` parses as a mapping
+        return len(node.fields) == 1 and bool(re.compile(_BRACED_NAME).fullmatch(node.source.text, node.start, node.end))
+    if type(node) is not Scalar or not PLACEHOLDER.search(node.text):
+        return False
+    # In a command, variables are the shell's or Kubernetes' own. Whoever reads it skips those words.
+    if in_command:
+        return bool(re.search(_CONTROL_TAG, node.text))
+    if node.name in ("command", "args"):
+        return bool(re.fullmatch(_ONLY_A_VARIABLE, node.text))
+    return bool(PLACEHOLDER.search(node.text.replace("$(", "") if node.name == "value" else node.text))
+
+
+def mark_holes(node: Node, holes: list[Hole]) -> None:
+    """Open every collection that the lines printed at these holes could continue."""
+    column = node.source.column(node.start)
+    if any(hole.column <= column for hole in holes):
+        leave_open(node)
+    children = sorted(_children(node), key=lambda pair: _begin(pair[1]))
+    starts = [_begin(child) for _, child in children]
+    following: dict[int, list[Hole]] = {}
+    for hole in holes:
+        following.setdefault(bisect_right(starts, hole.offset) - 1, []).append(hole)
+    for index, inner in following.items():
+        if index < 0:
+            continue
+        slot, child = children[index]
+        if child.fields or child.items:
+            mark_holes(child, inner)
+        elif any(_continues(hole, child, column) for hole in inner):
+            _replace(node, slot, child)
+
+
+def _continues(hole: Hole, value: Node, key_column: int) -> bool:
+    if value.absent:
+        return hole.column == 0 or hole.column >= key_column
+    return hole.offset < value.end or hole.column > key_column or value.source.text[value.start] in "|>"
+
+
+def mark_branches(node: Node, branches: Branches) -> None:
+    """A list with conditional items is open, and a string with a condition inside is unknown."""
+    for slot, child in _children(node):
+        if type(node) is Sequence and branches.at(child.start) is not branches.at(_begin(node)):
+            node.open = True
+        if type(child) is Scalar and branches.splits(child.start, child.end):
+            _replace(node, slot, child)
+        else:
+            mark_branches(child, branches)
+
+
+def mark_partial(node: Node) -> None:
+    """Nothing is provably missing from a patch, or from what a patch completes."""
+    leave_open(node)
+    for slot, child in _children(node):
+        if child.absent:
+            _replace(node, slot, child)
+        else:
+            mark_partial(child)
+
+
+def _children(node: Node) -> list[tuple[str | int, Node]]:
+    return [*node.fields.items(), *enumerate(node.items)]
+
+
+def _begin(node: Node) -> int:
+    return node.key_start if node.key_start >= 0 else node.start
+
+
+def _replace(parent: Node, slot: str | int, child: Node) -> None:
+    if isinstance(slot, str):
+        parent.fields[slot] = Unknown(child)
+    else:
+        parent.items[slot] = Unknown(child)
