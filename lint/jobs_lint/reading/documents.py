@@ -1,13 +1,13 @@
 """Splits a file into documents as kubectl does, and reads each, as a template if need be."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.masking import Branches, Masked, mask
+from jobs_lint.reading.masking import Branch, Branches, Masked, mask
 from jobs_lint.reading.nodes import Node, forget
 from jobs_lint.reading.outline import Outline
 from jobs_lint.reading.parser import BadYaml, Repeat, Tree, parse
@@ -88,15 +88,15 @@ def split_block(string: Node) -> list[Extent]:
     return [Extent(source, before[1], after[0], embedded=True) for before, after in bounds]
 
 
-def read(extent: Extent, dialect: Dialect = KUBECTL) -> Document:
-    """Raises BadYaml, OpaqueTemplate or Unreadable."""
+def read(extent: Extent, dialect: Dialect = KUBECTL, left_out: Sequence[Branch] = ()) -> Document:
+    """Read a document, or a template without some of its branches. Raises BadYaml, OpaqueTemplate or Unreadable."""
     if extent.end - extent.start > MAX_DOCUMENT_CHARACTERS:
         raise Unreadable(f"it holds a document larger than {MAX_DOCUMENT_CHARACTERS // MIB} MiB")
     text = extent.text
     try:
         document = Document(extent, parse(extent.source, extent.start, text, dialect))
     except BadYaml as error:
-        return _read_template(extent, dialect, error)
+        return _read_template(extent, dialect, error, left_out)
     if PLACEHOLDER.search(text):
         document.templated = mark_placeholders(document.root)
     if "#@ " in text:  # ytt keeps its template in comments
@@ -105,12 +105,12 @@ def read(extent: Extent, dialect: Dialect = KUBECTL) -> Document:
     return document
 
 
-def _read_template(extent: Extent, dialect: Dialect, plain_error: BadYaml) -> Document:
+def _read_template(extent: Extent, dialect: Dialect, plain_error: BadYaml, left_out: Sequence[Branch]) -> Document:
     source, text = extent.source, extent.text
     errors = []
     if PLACEHOLDER.search(text) and "control character" not in plain_error.problem:
-        dropped: list[list[int]] = []
-        while len(dropped) <= _MOST_DROPPED_BRANCHES:
+        dropped = list(left_out)
+        for _ in range(_MOST_DROPPED_BRANCHES):
             masked = mask(text, extent.start, dropped)
             try:
                 return _template_document(extent, parse(source, extent.start, masked.text, dialect), masked)
@@ -118,7 +118,7 @@ def _read_template(extent: Extent, dialect: Dialect, plain_error: BadYaml) -> Do
                 errors.append(error)
             # Branches that are never rendered together need not fit together, so go on without this one.
             branch = masked.branches.at(errors[-1].offset)
-            if branch[1] - branch[0] > len(text) / 2:
+            if branch.end - branch.start > len(text) / 2:
                 break
             dropped.append(branch)
     # If masking changed nothing about the error, the template is not its cause.

@@ -6,7 +6,7 @@ harmless even inside a block string.
 """
 
 import re
-from bisect import bisect_right, insort
+from bisect import bisect_right
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -40,6 +40,7 @@ class _Tag(NamedTuple):
     effect: _Effect
     indent: int | None = None  # what Helm's `indent` or `nindent` gives its output
     own_line: bool = False
+    condition: str = ""
 
 
 class Hole(NamedTuple):
@@ -49,25 +50,41 @@ class Hole(NamedTuple):
     column: int
 
 
+class Branch:
+    def __init__(self, start: int, end: int, condition: str = "", holds: bool = True) -> None:
+        self.start, self.end = start, end
+        self.condition, self.holds = condition.removeprefix("not "), holds != condition.startswith("not ")
+
+
 class Branches:
     """Which branch of which `if` or loop each offset lies in."""
 
     def __init__(self, tags: list[_Tag], base: int, length: int) -> None:
-        whole = [base, base + length]
-        stack = [whole]
+        stack = [Branch(base, base + length)]
         self.offsets = [base]
-        self._spans = [whole]
+        self._branches = stack[:]
         for tag in tags:
+            closed = None
             if tag.effect in (_Effect.ELSE, _Effect.CLOSE) and len(stack) > 1:
-                stack.pop()[1] = base + tag.start
-            if tag.effect in (_Effect.OPEN, _Effect.ELSE):
-                stack.append([base + tag.end, whole[1]])
+                closed = stack.pop()
+                closed.end = base + tag.start
+            if tag.effect is _Effect.OPEN:
+                stack.append(Branch(base + tag.end, base + length, tag.condition))
+            elif tag.effect is _Effect.ELSE:
+                opposite = (closed.condition, not closed.holds) if closed else ("", True)
+                stack.append(Branch(base + tag.end, base + length, *opposite))
             if tag.effect in (_Effect.OPEN, _Effect.ELSE, _Effect.CLOSE):
                 self.offsets.append(base + tag.start)
-                self._spans.append(stack[-1])
+                self._branches.append(stack[-1])
 
-    def at(self, offset: int) -> list[int]:
-        return self._spans[max(bisect_right(self.offsets, offset) - 1, 0)]
+    def at(self, offset: int) -> Branch:
+        return self._branches[max(bisect_right(self.offsets, offset) - 1, 0)]
+
+    def excluded_by(self, offset: int) -> list[Branch]:
+        """The branches that test the same condition as the one at this offset, the other way round."""
+        taken = self.at(offset)
+        others = dict.fromkeys(self._branches)
+        return [one for one in others if one.condition == taken.condition != "" and one.holds != taken.holds]
 
     def splits(self, start: int, end: int) -> bool:
         """Whether a branch begins or ends between two offsets."""
@@ -76,7 +93,7 @@ class Branches:
     def coincide(self, first: int, second: int) -> bool:
         """Whether one of two places is rendered whenever the other is."""
         a, b = self.at(first), self.at(second)
-        return a[0] <= b[0] <= b[1] <= a[1] or b[0] <= a[0] <= a[1] <= b[1]
+        return a.start <= b.start <= b.end <= a.end or b.start <= a.start <= a.end <= b.end
 
 
 class Masked(NamedTuple):
@@ -85,12 +102,11 @@ class Masked(NamedTuple):
     branches: Branches
 
 
-def mask(text: str, base: int, dropped: list[list[int]]) -> Masked:
+def mask(text: str, base: int, dropped: list[Branch]) -> Masked:
     """Mask a document that stands at `base`. The `dropped` branches count as lines that cannot be known."""
     tags = list(_tags(text))
-    for start, end in dropped:
-        tags = [tag for tag in tags if not start <= base + tag.start < end]
-        insort(tags, _Tag(start - base, end - base, _Effect.PRINT, own_line=True), key=lambda tag: tag.start)
+    tags += [_Tag(branch.start - base, branch.end - base, _Effect.PRINT, own_line=True) for branch in dropped]
+    tags = list(_outermost(tags))
     pieces, done = [], 0
     for tag in tags:
         mark = _SILENT if tag.effect is not _Effect.PRINT else _BLOCK if tag.own_line else _VALUE
@@ -111,6 +127,14 @@ def mask(text: str, base: int, dropped: list[list[int]]) -> Masked:
             lines.append("\n" * len(line) if only_tags else _fill(line))
         offset += len(line) + 1
     return Masked("\n".join(lines), holes, Branches(tags, base, len(text)))
+
+
+def _outermost(tags: list[_Tag]) -> Iterator[_Tag]:
+    reached = 0
+    for tag in sorted(tags, key=lambda tag: (tag.start, -tag.end)):
+        if reached <= tag.start < tag.end:
+            reached = tag.end
+            yield tag
 
 
 def _fill(line: str) -> str:
@@ -156,7 +180,7 @@ def _classify(start: int, end: int, style: str, body: str) -> _Tag:
     if style in ("/*", "{#") or re.match(r"\$\w*\s*:?=", body):
         return _Tag(start, end, _Effect.NOTHING)
     if word in _EFFECTS:
-        return _Tag(start, end, _EFFECTS[word])
+        return _Tag(start, end, _EFFECTS[word], condition=body[2:].strip() if word == "if" else "")
     if style == "{%":
         return _Tag(start, end, _Effect.PRINT if word == "include" else _Effect.NOTHING, own_line=True)
     indent = re.search(r"\b(n?)indent (\d{1,3})\b", body)

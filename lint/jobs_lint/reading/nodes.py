@@ -217,6 +217,17 @@ def point(source: Source, start: int, end: int) -> Node:
     return node
 
 
+def empty(null: Node, *, is_mapping: bool) -> Node:
+    """An empty mapping or string in the place of a null."""
+    node = Mapping() if is_mapping else Scalar()
+    node._place_at(null)
+    if isinstance(node, Mapping):
+        node.fields, node.open = {}, False
+    else:
+        node.text = node.value = ""
+    return node
+
+
 def forget(mapping: Node, name: str) -> None:
     """Make an entry unknown, so that nothing more is concluded from its value or its absence."""
     if type(mapping) is Mapping:

@@ -8,7 +8,8 @@ from jobs_lint.reading.nodes import Mapping, Node, Scalar, Sequence, Unknown, le
 
 # Go, Jinja and Argo; envsubst and Katib; kustomize; and the forms that people fill in by hand or with sed.
 PLACEHOLDER = re.compile(
-    r"\{[{%]|\{\w+\}|\$[{(A-Za-z_]|<[A-Za-z%][^<>\n]{0,80}>|%[A-Za-z_][\w.-]{0,80}%|%\(\w|@[A-Z_]{2,80}@|__[A-Z]\w{0,80}__"
+    r"\{[{%]|\{\w+\}|\$[{(A-Za-z_]|<[A-Za-z%][^<>\n]{0,80}>|%[A-Za-z_][\w.-]{0,80}%|%\(\w"
+    r"""|@[A-Z_]{2,80}@|__[A-Z]\w{0,80}__|\.\.\.(?<![^\s"']\.\.\.)(?![^\s"',])"""
 )
 _ONLY_A_VARIABLE = r"\$\w+|\$\{[^{}]*\}|\$\(\w+\)|\{\{.*\}\}|<[^<>]*>|%\w+%"
 _CONTROL_TAG = r"\{\{-? ?(?:if|range|with)\b|\{%"
@@ -21,7 +22,8 @@ def mark_placeholders(node: Node, in_command: bool = False) -> bool:
     for slot, child in _children(node):
         if isinstance(slot, str) and PLACEHOLDER.search(slot):
             del node.fields[slot]
-            node.open = found = True
+            leave_open(node)
+            found = True
         elif _is_placeholder(child, in_command):
             _replace(node, slot, child)
             found = True
@@ -34,7 +36,9 @@ def mark_placeholders(node: Node, in_command: bool = False) -> bool:
 
 def _is_placeholder(node: Node, in_command: bool) -> bool:
     if type(node) is Mapping:  # Python's `{name}` parses as a mapping
-        return len(node.fields) == 1 and bool(re.compile(_BRACED_NAME).fullmatch(node.source.text, node.start, node.end))
+        return len(node.fields) == 1 and bool(
+            re.compile(_BRACED_NAME).fullmatch(node.source.text, node.start, node.end)
+        )
     if type(node) is not Scalar or not PLACEHOLDER.search(node.text):
         return False
     # In a command, variables are the shell's or Kubernetes' own. Whoever reads it skips those words.

@@ -1,0 +1,106 @@
+"""The command line: its options, and the modes that they choose."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from jobs_lint import reports
+from jobs_lint.config.settings import Options, unknown_name
+from jobs_lint.engine.checker import describe_bug
+from jobs_lint.engine.linter import Linter, Plan
+from jobs_lint.errors import JobsLintError
+from jobs_lint.reports.common import plain
+from jobs_lint.run import COULD_NOT_RUN, STDIN, Run, RunOptions
+from jobs_lint.terminal import note, write
+from jobs_lint.version import __version__
+from jobs_lint_rules import all_rules
+
+
+def _names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    names = [name.strip() for value in values for name in value.split(",") if name.strip()]
+    if values and not names and option.name == "select":
+        raise click.BadParameter("name at least one rule or group")
+    return names or None
+
+
+def _targets(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in _names(context, option, values) or ()]
+    if not all(equals for _, equals, _ in pairs):
+        raise click.BadParameter("write NAME=VALUE, as in training-operator=1.8")
+    return {name: value for name, _, value in pairs}
+
+
+_RULES: dict[str, Any] = {"metavar": "RULES", "multiple": True, "callback": _names}
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--format", "report_format", type=click.Choice(reports.FORMATS), default="text", help="Report format.")
+@click.option("--output", metavar="FILE", help="Write the report there, and keep text on the terminal.")
+@click.option("--select", **_RULES, help="Run only these rules or groups, comma-separated; `all` is every rule.")
+@click.option("--extend-select", **_RULES, help="Run these as well.")
+@click.option("--ignore", **_RULES, help="Do not run these.")
+@click.option(
+    "--target",
+    "targets",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_targets,
+    help="A release to judge by: training-operator, trainer, kubernetes, kfp-backend or components.",
+)
+@click.option("--fail-on", type=click.Choice(["warning", "error", "never"]), help="What exits 1.  [default: warning]")
+@click.option("--fix", is_flag=True, help="Apply safe fixes.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, include fixes that change behaviour.")
+@click.option("--diff", is_flag=True, help="Print the fixes as a diff and change nothing.")
+@click.option("--baseline", metavar="FILE", help="Report only findings that are not in this file.")
+@click.option("--write-baseline", metavar="FILE", help="Record the current findings in this file.")
+@click.option("--list-rules", is_flag=True, help="List the rules; with --format json, as JSON.")
+@click.option("--explain", metavar="RULE", help="Show a rule's manual page.")
+@click.option("--config", metavar="FILE", help="Use this config file instead of the nearest one.")
+@click.option("--exclude", metavar="PATTERNS", multiple=True, callback=_names, help="Leave these out of a walk.")
+@click.option("--force-exclude", is_flag=True, help="Apply exclusions to files given by name too.")
+@click.option("--stdin-filename", metavar="PATH", help="The path that standard input stands for.")
+@click.option("--color", type=click.Choice(["auto", "always", "never"]), default="auto", help="When to use colour.")
+@click.option("-j", "--jobs", type=click.IntRange(0), default=0, metavar="N", help="Processes.  [default: one a core]")
+@click.option("-v", "--verbose", is_flag=True, help="List every object checked and file ignored.")
+@click.version_option(__version__, prog_name="jobs-lint", message="%(prog)s %(version)s")
+def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags: Any) -> int:
+    """Check Kubeflow training jobs and pipeline definitions.
+
+    PATH is a file, a folder, or `-` for standard input; the default is the working folder. Exits 0 if clean,
+    1 on findings, and 2 if something could not be checked.
+    """
+    given = {name: flags.pop(name) for name in Options._fields}
+    options = Options(**{name: value for name, value in given.items() if value is not None})
+    linter = Linter(Plan(all_rules, options, [path for path in paths or ["."] if path != STDIN]))
+    if not list_rules and explain is None:
+        return Run(linter, RunOptions(**flags), reads_stdin=STDIN in paths).finish()
+    from jobs_lint import manual
+
+    rules = linter.config.rules
+    if explain is None:
+        write(sys.stdout, manual.rule_list(rules, as_json=flags["report_format"] == "json"))
+    elif complaint := unknown_name(explain, rules):
+        raise JobsLintError(complaint)
+    else:
+        write(sys.stdout, "\n".join(manual.page(rule) for rule in rules if explain in (rule.name, rule.group, "all")))
+    return 0
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run the command and return its exit code. Every failure becomes one line."""
+    try:
+        with command.make_context("jobs-lint", list(arguments)) as context:
+            return int(command.invoke(context))
+    except click.exceptions.Exit as finished:
+        return finished.exit_code
+    except click.ClickException as error:
+        problem = error.format_message()
+    except (JobsLintError, OSError) as error:
+        problem = str(error)
+    except Exception as error:
+        problem = describe_bug(error)
+    note(f"jobs-lint: error: {plain(problem)}")
+    return COULD_NOT_RUN

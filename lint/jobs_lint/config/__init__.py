@@ -1,0 +1,1 @@
+"""Settings from the config file and the command line."""

@@ -1,0 +1,62 @@
+"""Reads a file of settings and checks it with the same walk as a manifest."""
+
+import json
+import os
+import sys
+
+from jobs_lint.errors import JobsLintError, Unreadable
+from jobs_lint.reading.files import display_path, read_bytes
+from jobs_lint.reading.nodes import Node
+from jobs_lint.reading.parser import BadYaml, parse
+from jobs_lint.reading.scalars import PYYAML
+from jobs_lint.reading.source import Source
+from jobs_lint.schemas.shapes import Edition, Loader, definition
+from jobs_lint.schemas.walk import check
+
+CONFIG_NAMES = (".jobs-lint.yaml", ".jobs-lint.yml", "pyproject.toml")
+
+
+def mistake(node: Node, message: str) -> JobsLintError:
+    source = node.source
+    # The nodes of a TOML file are made from its data, so they have no line to give.
+    place = " [tool.jobs-lint]" if source.path.endswith(".toml") else ":{}:{}".format(*source.position(node.span[0]))
+    return JobsLintError(f"{source.path}{place}: {message}")
+
+
+def load(path: str, schema: str) -> Node | None:
+    """The checked content of a YAML file or of pyproject.toml's table. None if there is no such table."""
+    name = display_path(path)
+    try:
+        source = Source.decode(name, read_bytes(path, named=True))
+        if name.endswith(".toml"):
+            if (table := _toml_table(source)) is None:
+                return None
+            source = Source(name, table)
+        root, repeats = parse(source, 0, source.text, PYYAML)
+    except BadYaml as error:
+        raise JobsLintError("{}:{}:{}: {}".format(name, *source.position(error.offset), error.problem)) from None
+    except (Unreadable, ValueError) as error:
+        raise JobsLintError(f"{name}: {error}") from None
+    if repeats:
+        raise mistake(repeats[0].winner.key, f"`{repeats[0].winner.name}` is given twice")
+    if root and (faults := check(root, definition(Edition(schema, (), Loader.CONFIG), "Root"), {})):
+        fault = faults[0]
+        raise mistake(fault.node, fault.message if fault.message.endswith("?") else f"{fault.message}; {fault.help}")
+    return root
+
+
+def _toml_table(source: Source) -> str | None:
+    if "jobs-lint" not in source.text:
+        return None
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    # As a float, release 2.10 would turn into 2.1.
+    table = tomllib.loads(source.text, parse_float=str).get("tool", {}).get("jobs-lint")
+    return None if table is None else json.dumps(table, default=str)
+
+
+def find_config(folder: str) -> Node | None:
+    paths = (os.path.join(folder, name) for name in CONFIG_NAMES)
+    return next((found for path in paths if os.path.isfile(path) and (found := load(path, "config")) is not None), None)

@@ -1,0 +1,109 @@
+"""A team's own rules: YAML files that hold a JSON Schema."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from jobs_lint.config.loading import load, mistake
+from jobs_lint.errors import JobsLintError
+from jobs_lint.models.base import View
+from jobs_lint.models.pod import Container, Pod, Workload
+from jobs_lint.reading.nodes import Node, written
+from jobs_lint.rule import Problem, Rule, Severity
+from jobs_lint.wording import code
+
+GROUP = "custom"
+_VISITED: dict[str, type[View]] = {"job": Workload, "pod": Pod, "container": Container}
+# These keywords fail for what is not written, which a template or a patch may yet supply.
+_ABOUT_ABSENCE = ("required", "dependentRequired", "minProperties", "minItems", "maxItems")
+_ABOUT_ONE_LEVEL = (*_ABOUT_ABSENCE, "additionalProperties", "type", "maxProperties")
+
+
+def load_policies(path: str, taken: Sequence[Rule]) -> list[Rule]:
+    root = load(path, "policy")
+    if not root:
+        raise JobsLintError(f"{path} holds no `policies` list")
+    rules: list[Rule] = []
+    for entry in root["policies"]:
+        name = entry["name"]
+        if not re.fullmatch(r"[a-z][a-z0-9-]*", name.text):
+            raise mistake(name, f"{code(name.text)} cannot name a rule: use lower-case letters, digits and dashes")
+        if name.text in ("all", GROUP) or any(name.text in (rule.name, rule.group) for rule in (*taken, *rules)):
+            raise mistake(name, f"a rule or group is already called {code(name.text)}")
+        rules.append(_rule(entry))
+    return rules
+
+
+def _rule(entry: Node) -> Rule:
+    message, advice = entry["message"].text.strip(), entry["help"].text.strip()
+    kinds = {kind.text for kind in entry.get("match", "kinds")}
+    validator = _validator(entry["schema"])
+
+    def check(view: View) -> Iterator[Problem]:
+        # A TrainJob's pods and containers are only the parts that it changes in its runtime.
+        is_fragment = view.resource.kind == "TrainJob" and view is not view.resource
+        if view.node and not is_fragment and (not kinds or view.resource.kind in kinds):
+            try:
+                errors = list(validator.iter_errors(_data(view.node)))
+            except RecursionError:
+                raise mistake(entry["schema"], "the schema refers to itself without end") from None
+            for error in errors:
+                yield from (Problem(node, message, advice) for node in _offenders(view.node, error))
+
+    rule = Rule(entry["name"].text, GROUP, Severity(entry["severity"].text or "error"), f"{message}\n\n{advice}")
+    rule.checks.append(((_VISITED[entry.get("match", "each").text or "job"],), check))
+    return rule
+
+
+def _validator(node: Node) -> Draft202012Validator:
+    schema: Any = node.data()
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        raise mistake(_at(node, error), f"not a valid JSON Schema: {error.message}") from None
+    registry: Registry[Any] = Registry()  # an empty registry has no way to fetch anything
+    resolver = registry.resolver_with_root(DRAFT202012.create_resource(schema))
+    for reference in (one for one in node.walk() if one.name in ("$ref", "$dynamicRef") and one.string):
+        if not reference.text.startswith("#"):
+            raise mistake(reference, f"remote $ref {code(reference.text)} is refused: put the schema under `$defs`")
+        try:
+            resolver.lookup(reference.text)
+        except Unresolvable:
+            raise mistake(reference, f"$ref {code(reference.text)} leads nowhere") from None
+    return Draft202012Validator(schema, registry=registry)
+
+
+def _data(node: Node) -> Any:
+    """Null fields are left out, as the API server drops them."""
+    if node.fields:
+        return {name: _data(child) for name, child in node.fields.items() if not child.absent}
+    return [_data(item) for item in node] if node.items else node.data()
+
+
+def _at(node: Node, error: ValidationError | SchemaError) -> Node:
+    for step in error.absolute_path:
+        node = node.items[step] if isinstance(step, int) else node[step]
+    return node
+
+
+def _offenders(root: Node, error: ValidationError) -> list[Node]:
+    node = _at(root, error)
+    inspected = [node] if error.validator in _ABOUT_ONE_LEVEL else node.walk()
+    if node.unknown or (error.validator != "additionalProperties" and any(one.open for one in inspected)):
+        return []
+    if isinstance(error.schema, dict) and error.validator == "additionalProperties":
+        allowed, patterns = error.schema.get("properties", {}), error.schema.get("patternProperties", {})
+        extra = [e for e in node.entries if e.name not in allowed and not any(re.search(p, e.name) for p in patterns)]
+        return [entry.key for entry in extra if written(entry)]
+    if "propertyNames" in error.schema_path and isinstance(error.instance, str):
+        return [node[error.instance].key]
+    if error.validator == "required" and isinstance(error.validator_value, list):
+        return [node[name] for name in error.validator_value if node[name].absent][:1]
+    # `not: {required: [key]}` is how a schema forbids a key.
+    banned = error.validator_value.get("required") if isinstance(error.validator_value, dict) else None
+    return [node[banned[0]].key if error.validator == "not" and banned and node.fields else node]

@@ -1,0 +1,204 @@
+"""Which rules, severities and targets hold for each file."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import NamedTuple
+
+from jobs_lint.config.loading import find_config, load, mistake
+from jobs_lint.errors import JobsLintError
+from jobs_lint.reading.nodes import Node, point
+from jobs_lint.reading.source import Source
+from jobs_lint.rule import Check, Rule, Severity
+from jobs_lint.targets import Targets
+from jobs_lint.wording import closest, code
+
+ALL = "all"
+
+
+class Options(NamedTuple):
+    """What the caller asks for. It wins over the config file."""
+
+    config: str | None = None
+    select: Sequence[str] | None = None
+    extend_select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    targets: Mapping[str, str] | None = None
+    exclude: Sequence[str] = ()
+
+
+class Profile:
+    """The settings for one file."""
+
+    def __init__(self, known: Sequence[Rule], enabled: set[str], targets: Targets, layers: list[Node]) -> None:
+        self.known, self.targets = known, targets
+        self.rules = [rule for rule in known if rule.name in enabled]
+        self.severities: dict[str, Severity] = {}
+        self.settings: dict[str, dict[str, object]] = {}
+        for layer in layers:
+            for entry in layer["severity"].entries:
+                self.severities |= dict.fromkeys(expand([entry.name], known), Severity(entry.text))
+            for entry in layer["settings"].entries:
+                given = {one.name.replace("-", "_"): one.data() for one in entry.entries if one}
+                self.settings.setdefault(entry.name, {}).update(given)
+        self._checks: dict[type, list[tuple[Rule, Check]]] = {}
+
+    def checks_for(self, view: type) -> list[tuple[Rule, Check]]:
+        if view not in self._checks:
+            self._checks[view] = [
+                (rule, partial(check, **given) if (given := self._given(rule, check)) else check)
+                for rule in self.rules
+                for visited, check in rule.checks
+                if issubclass(view, visited)
+            ]
+        return self._checks[view]
+
+    def _given(self, rule: Rule, check: Check) -> Mapping[str, object]:
+        given = self.settings.get(rule.name, {})
+        return {name: value for name, value in given.items() if name in (check.__kwdefaults__ or ())}
+
+
+class Config:
+    """One config file. An absent node stands for having none."""
+
+    def __init__(self, root: Node, rules: Sequence[Rule], options: Options) -> None:
+        self.root, self.options = root, options
+        self.folder = os.path.dirname(os.path.abspath(root.source.path or "nowhere"))
+        self.rules = list(rules)
+        if root["policies"].items:
+            from jobs_lint.config.policies import load_policies  # jsonschema is slow to import
+
+            for name in root["policies"]:
+                self.rules += load_policies(self.resolve(name), self.rules)
+        for layer in (root, *root["overrides"]):
+            self._check_names(layer)
+        self._profiles: dict[tuple[Node, ...], Profile] = {}
+
+    def resolve(self, path: Node) -> str:
+        return os.path.join(self.folder, path.text)
+
+    def excludes(self, path: str) -> bool:
+        return self._matches(path, self.root["exclude"]) or matches(path, self.options.exclude)
+
+    def profile(self, path: str) -> Profile:
+        overrides = tuple(one for one in self.root["overrides"] if self._matches(path, one["paths"]))
+        if overrides not in self._profiles:
+            self._profiles[overrides] = self._profile(overrides)
+        return self._profiles[overrides]
+
+    def _matches(self, path: str, patterns: Node) -> bool:
+        return bool(patterns.items) and matches(os.path.relpath(path, self.folder), _texts(patterns))
+
+    def _profile(self, overrides: tuple[Node, ...]) -> Profile:
+        layers, options = [self.root, *overrides], self.options
+        enabled, targets = {rule.name for rule in self.rules if rule.on_by_default}, Targets()
+        for layer in layers:
+            select = _texts(layer["select"]) if layer["select"] else None
+            enabled = self._choose(enabled, select, _texts(layer["extend-select"]), _texts(layer["ignore"]))
+            targets = targets.updated({entry.name: entry.text for entry in layer["target"].entries if entry})
+        enabled = self._choose(enabled, options.select, options.extend_select, options.ignore)
+        # A path's exemption stands whatever the command line selects.
+        allowed = {rule.name for rule in self.rules}
+        for one in overrides:
+            allowed = self._choose(allowed, None, _texts(one["select"], one["extend-select"]), _texts(one["ignore"]))
+        return Profile(self.rules, enabled & allowed, targets.updated(options.targets or {}), layers)
+
+    def _choose(
+        self, enabled: set[str], select: Sequence[str] | None, more: Sequence[str], less: Sequence[str]
+    ) -> set[str]:
+        wanted = [*(select or ()), *more]
+        chosen = (enabled if select is None else set()) | expand(wanted, self.rules)
+        # A rule asked for by name stays on when only its group is ignored.
+        return chosen - (expand(less, self.rules) - (set(wanted) - set(less)))
+
+    def _check_names(self, layer: Node) -> None:
+        names = [(name, name.text) for key in ("select", "extend-select", "ignore") for name in layer[key]]
+        for node, name in names + [(entry.key, entry.name) for entry in layer["severity"].entries]:
+            if complaint := unknown_name(name, self.rules):
+                raise mistake(node, complaint)
+        for entry in filter(None, layer["target"].entries):
+            try:
+                Targets().updated({entry.name: entry.text})
+            except JobsLintError as error:
+                raise mistake(entry, str(error)) from None
+
+
+class Configs:
+    """Finds the nearest config file above each path, so that every way of running agrees on a file."""
+
+    def __init__(self, rules: Sequence[Rule], options: Options) -> None:
+        self.rules, self.options = rules, options
+        self._none = Config(point(Source("", ""), 0, 0), rules, options)
+        self._by_folder: dict[str, Config] = {}
+        self._named = None
+        if options.config is not None:
+            if (root := load(options.config, "config")) is None:
+                raise JobsLintError(f"{options.config} has no [tool.jobs-lint] table")
+            self._named = Config(root, rules, options)
+
+    def for_file(self, path: str) -> Config:
+        return self.for_folder(os.path.dirname(path))
+
+    def for_folder(self, folder: str) -> Config:
+        if folder not in self._by_folder:
+            self._by_folder[folder] = self._named or self._find(folder)
+        return self._by_folder[folder]
+
+    def for_run(self, paths: Sequence[str]) -> Config:
+        """The config that holds what is not about one file: the working folder's, or else the first path's."""
+        config = self.for_folder("")
+        if config is self._none and paths:
+            config = self.for_folder(paths[0]) if os.path.isdir(paths[0]) else self.for_file(paths[0])
+        options = self.options
+        Targets().updated(options.targets or {})
+        for name in (*(options.select or ()), *options.extend_select, *options.ignore):
+            if complaint := unknown_name(name, config.rules):
+                raise JobsLintError(complaint)
+        return config
+
+    def rules_seen(self) -> list[Rule]:
+        """The built-in rules, and the policies of every config found so far."""
+        configs = (self._none, *self._by_folder.values())
+        return list({rule.name: rule for config in dict.fromkeys(configs) for rule in config.rules}.values())
+
+    def _find(self, folder: str) -> Config:
+        if folder != (absolute := os.path.abspath(folder)):
+            return self.for_folder(absolute)
+        if (root := find_config(folder)) is not None:
+            return Config(root, self.rules, self.options)
+        at_top = os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))
+        return self._none if at_top else self.for_folder(os.path.dirname(folder))
+
+
+def expand(names: Iterable[str], rules: Sequence[Rule]) -> set[str]:
+    """The rules that these rule and group names stand for."""
+    given = set(names)
+    return {rule.name for rule in rules if not given.isdisjoint((rule.name, rule.group, ALL))}
+
+
+def selectable_names(rules: Sequence[Rule]) -> list[str]:
+    return [ALL, *{rule.group: None for rule in rules}, *(rule.name for rule in rules)]
+
+
+def unknown_name(name: str, rules: Sequence[Rule]) -> str | None:
+    if name in (names := selectable_names(rules)):
+        return None
+    guess = closest(name, names, cutoff=0.6)
+    return f"unknown rule or group {code(name)}: " + (f"did you mean {code(guess)}?" if guess else "see --list-rules")
+
+
+def matches(path: str, patterns: Iterable[str]) -> bool:
+    """Whether a pattern names the path or a folder above it. One without a slash matches at any depth."""
+    path = path.replace(os.sep, "/")
+    for pattern in patterns:
+        bare = pattern.removeprefix("./").strip("/")
+        floating = "/" not in pattern.rstrip("/")
+        forms = {bare, bare.replace("**/", ""), *([f"*/{bare}"] if floating else [])}
+        if bare in ("", ".") or any(fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*") for form in forms):
+            return True
+    return False
+
+
+def _texts(*lists: Node) -> list[str]:
+    return [item.text for listed in lists for item in listed]

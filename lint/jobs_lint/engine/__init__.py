@@ -1,0 +1,1 @@
+"""Runs the rules it is handed, and turns their problems into findings and fixes."""

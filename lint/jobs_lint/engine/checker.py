@@ -1,0 +1,188 @@
+"""Checks one file: every document, every view in it, every rule that visits such a view."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from jobs_lint.config.settings import Profile, expand, selectable_names
+from jobs_lint.engine.findings import Located, Locator, Raised
+from jobs_lint.engine.loading import Loaded, load
+from jobs_lint.engine.repairs import Repair
+from jobs_lint.engine.repository import Repository
+from jobs_lint.engine.suppressions import MARK, Suppressions
+from jobs_lint.errors import JobsLintError, Unreadable
+from jobs_lint.models.base import Resource, View
+from jobs_lint.models.recognise import looks_like_ours, views_of
+from jobs_lint.models.text import BrokenYaml, IdleSuppression, YamlDocument
+from jobs_lint.reading.documents import Document, Extent, OpaqueTemplate, split, split_block
+from jobs_lint.reading.nodes import Node, point
+from jobs_lint.reading.parser import BadYaml
+from jobs_lint.reading.source import Source
+from jobs_lint.results import Checked, Result, Skipped
+
+_DEEPEST_WRAPPING = 3
+
+
+class FileCheck:
+    def __init__(self, source: Source, profile: Profile, repository: Repository, *, keep_repairs: bool = False) -> None:
+        self.source, self.profile, self.repository = source, profile, repository
+        self.result = Result()
+        self.repairs: list[Repair] = []
+        self._keep_repairs = keep_repairs  # a repair holds on to its document's tree
+        self._located: list[Located] = []
+        self._broken: list[tuple[Extent, BadYaml | OpaqueTemplate]] = []
+        self._suppressions = Suppressions(source) if MARK in source.text else None
+
+    def run(self, share: int = 0, shares: int = 1) -> Result:
+        """Check every document or, for a worker process, one share of them."""
+        if self._suppressions and shares > 1:  # whether a comment is used takes the whole file to tell
+            return self.result if share else self.run()
+        for extent in islice(split(self.source), share, None, shares):
+            self._check_guarded(extent)
+        if self._broken and not looks_like_ours(self.source.text):
+            self._broken = []
+        self._report_broken()
+        self._suppress()
+        self.result.findings = [one.finding for one in self._located]
+        self.repairs = [one.repair for one in self._located if one.repair]
+        reported = {one.offset for one in self._located}
+        for extent, error in self._broken:
+            # What was not read is never passed in silence, even with `invalid-yaml` off.
+            if isinstance(error, BadYaml) and error.offset not in reported and looks_like_ours(extent.text):
+                self._skip(f"invalid YAML on line {self.source.line_at(error.offset)}")
+        return self.result
+
+    def _check_guarded(self, extent: Extent, depth: int = 0) -> None:
+        try:
+            self._check(extent, depth)
+        except (BadYaml, OpaqueTemplate) as error:
+            self._broken.append((extent, error.with_traceback(None)))
+        except Unreadable as error:
+            if looks_like_ours(extent.text):
+                self.result.fail(self.source.path, str(error))
+        except JobsLintError:
+            raise
+        except Exception as error:  # a bug of ours must not hide the findings in other documents
+            line = self.source.position(extent.start)[0]
+            self.result.fail(self.source.path, f"{describe_bug(error)}, on the document at line {line}")
+
+    def _check(self, extent: Extent, depth: int) -> None:
+        targets = self.profile.targets
+        loaded = load(extent, targets, self.repository)
+        raised = self._raise(loaded)
+        # Only a document with findings is worth the search for a kustomization that completes it.
+        if raised and (adjust := self.repository.adjustment(self.source.path)):
+            loaded = load(extent, targets, self.repository, adjust)
+            raised = self._raise(loaded)
+        document = loaded.document
+        if self._suppressions:
+            self._suppressions.note_strings(document)
+        self._locate(extent, document, raised)
+        ours = [resource for resource in loaded.resources if resource.concerns_us]
+        for resource in ours:
+            self._list(resource, document)
+        for string in loaded.strings:
+            self._check_string(string, depth)
+        if document.templated and not ours and not loaded.strings and _hides_its_kind(document):
+            self._skip("a template decides its kind or apiVersion")
+
+    def _check_string(self, string: Node, depth: int) -> None:
+        if looks_like_ours(self.source.text[string.start : string.end]):
+            blocks = split_block(string) if depth < _DEEPEST_WRAPPING else []
+            for block in blocks:
+                self._check_guarded(block, depth + 1)
+            if not blocks:
+                self._skip(f"the manifest on line {self.source.position(string.start)[0]} is not in a `|` string")
+
+    def _list(self, resource: Resource, document: Document) -> None:
+        line = self.source.line_at(resource.node.start)
+        self.result.checked.append(
+            Checked(self.source.path, line, resource.kind, resource.display_name, document.templated)
+        )
+        if resource.target:
+            self.result.targets.add(resource.targets.label(resource.target))
+
+    def _skip(self, reason: str) -> None:
+        self.result.skipped.append(Skipped(self.source.path, reason))
+
+    def _raise(self, loaded: Loaded) -> list[Raised]:
+        ours = [resource for resource in loaded.resources if resource.concerns_us]
+        raised = [one for resource in ours for one in self._visit(views_of(resource), resource)]
+        if ours and loaded.document.repeats:
+            raised += self._visit([YamlDocument(loaded.document)], ours[0] if len(ours) == 1 else None)
+        return list(_worth_reporting(raised, loaded.document)) if raised else []
+
+    def _visit(self, views: Iterable[View], resource: Resource | None) -> list[Raised]:
+        checks_for = self.profile.checks_for
+        return [
+            Raised(rule, problem, resource)
+            for view in views
+            for rule, check in checks_for(type(view))
+            for problem in check(view)
+        ]
+
+    def _locate(self, extent: Extent, document: Document | None, raised: list[Raised]) -> None:
+        if raised:
+            located = map(Locator(extent, document, self.profile).locate, raised)
+            self._located += located if self._keep_repairs else (one._replace(repair=None) for one in located)
+
+    def _report_broken(self) -> None:
+        for extent, error in self._broken:
+            if isinstance(error, OpaqueTemplate):
+                if looks_like_ours(extent.text):
+                    self._skip(str(error))
+            elif not extent.embedded or extent.text.lstrip().startswith(("apiVersion:", "kind:")):
+                node = point(self.source, error.offset, min(error.offset + 1, self.source.line_span(error.offset)[1]))
+                self._locate(extent, None, self._visit([BrokenYaml(node, error.problem)], None))
+
+    def _suppress(self) -> None:
+        if not self._suppressions:
+            return
+        for is_last_round in (False, True):
+            silenced = self._suppressions.silenced([(one.offset, one.rule) for one in self._located])
+            self._located = [one for index, one in enumerate(self._located) if index not in silenced]
+            if not is_last_round and self.result.checked:
+                whole = Extent(self.source, 0, len(self.source.text))
+                self._locate(whole, None, self._visit(self._idle(self._suppressions), None))
+
+    def _idle(self, suppressions: Suppressions) -> Iterator[IdleSuppression]:
+        names, fully_read = selectable_names(self.profile.known), not (self._broken or self.result.skipped)
+        for name, node in suppressions.unused():
+            # A comment about a rule that did not run may well be needed.
+            ran = len(expand([name], self.profile.rules)) == len(expand([name], self.profile.known))
+            if name not in names or (ran and fully_read and name != "unused-suppression"):
+                yield IdleSuppression(node, name, names)
+
+
+def _hides_its_kind(document: Document) -> bool:
+    root = document.root
+    is_object = "kind" in root.fields and (root["kind"].unknown or root["apiVersion"].unknown)
+    return is_object and looks_like_ours(document.text)
+
+
+def _worth_reporting(raised: list[Raised], document: Document) -> Iterator[Raised]:
+    """One fault, one finding: drops repeats through anchors, superseded rules and branches that never meet."""
+    branches = document.branches
+    seen = {(name, one.problem.node.span) for one in raised for name in one.rule.supersedes}
+    for one in raised:
+        problem, node = one.problem, one.problem.node
+        places = [place.span[0] for place in (node, *problem.related) if document.holds(place)]
+        if branches and not all(branches.coincide(a, b) for a in places for b in places):
+            continue
+        if not document.holds(node) and one.resource:
+            # The fault shows in another object, such as a TrainJob's runtime, but it is this one's to settle.
+            anchor = one.resource.anchor
+            one = one._replace(problem=problem._replace(node=anchor, related={node: "set here", **problem.related}))
+        # Several keys can be missing from one mapping, and all their findings point at it.
+        key = (one.rule.name, one.problem.node.span)
+        detailed = (one.rule.name + node.name, key[1]) if node.absent else key
+        if key not in seen and detailed not in seen:
+            seen.add(detailed)
+            yield one
+
+
+def describe_bug(error: Exception) -> str:
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    where = f" in {trace.tb_frame.f_code.co_name}, line {trace.tb_lineno}" if trace else ""
+    return f"a bug in jobs-lint ({type(error).__name__}{where}); please report it"

@@ -1,0 +1,105 @@
+"""Turns a rule's problem into a finding: positions, field path, excerpt and fix."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from jobs_lint.config.settings import Profile
+from jobs_lint.engine.redaction import Redactor
+from jobs_lint.engine.repairs import Repair, plan
+from jobs_lint.models.base import Resource
+from jobs_lint.reading.documents import Document, Extent
+from jobs_lint.reading.nodes import Missing, Node, written
+from jobs_lint.results import Excerpt, Finding, Related
+from jobs_lint.rule import Problem, Rule
+
+_EXCERPT_WIDTH = 160
+
+
+class Raised(NamedTuple):
+    rule: Rule
+    problem: Problem
+    resource: Resource | None
+
+
+class Located(NamedTuple):
+    offset: int
+    rule: Rule
+    finding: Finding
+    repair: Repair | None
+
+
+class Locator:
+    def __init__(self, extent: Extent, document: Document | None, profile: Profile) -> None:
+        self.extent, self.document, self.profile = extent, document, profile
+
+    @cached_property
+    def _redactor(self) -> Redactor:
+        return Redactor(self.extent, self.document)
+
+    def locate(self, raised: Raised) -> Located:
+        rule, problem, resource = raised
+        node, source = problem.node, self.extent.source
+        start, end = node.span
+        repair = None
+        if problem.fix and self.document and not (resource and resource.generated):
+            repair = plan(problem.fix, self.document)
+        field, stable_field = self._fields(node, resource)
+        message, advice = problem.message, problem.help
+        if resource and problem.target and problem.target not in resource.targets.chosen:
+            message += f" (assuming {resource.targets.label(problem.target)}; see --target)"
+        if self.document and self.document.helm_source:
+            message += f" (from {self.document.helm_source})"
+        for place in (node, *problem.related):
+            if place.source is source:
+                message, advice = (
+                    self._redactor.message(t, place.owner.start, place.owner.end) for t in (message, advice)
+                )
+        finding = Finding(
+            rule.name,
+            rule.group,
+            self.profile.severities.get(rule.name, problem.severity or rule.severity).value,
+            message,
+            advice,
+            source.path,
+            *source.position(start),
+            *source.position(end),
+            f"{resource.kind}/{resource.display_name}".rstrip("/") if resource else "",
+            field,
+            tuple(self._related(place, note) for place, note in problem.related.items()),
+            None if repair is None else "safe" if repair.safe else "unsafe",
+            stable_field,
+            self._excerpt(start, end),
+        )
+        return Located(start, rule, finding, repair)
+
+    def _related(self, node: Node, message: str) -> Related:
+        start, end = node.span
+        is_here = self.document and self.document.holds(node)
+        excerpt = self._excerpt(start, end) if is_here else None
+        return Related(node.source.path, *node.source.position(start), message, excerpt)
+
+    def _excerpt(self, start: int, end: int) -> Excerpt:
+        first, last = self.extent.source.line_span(start)
+        if last - first > _EXCERPT_WIDTH:  # minified JSON is one long line
+            first = max(first, start - _EXCERPT_WIDTH // 2)
+            last = min(last, first + _EXCERPT_WIDTH)
+        return Excerpt(self._redactor.text(first, last), start - first, min(end, last) - first)
+
+    def _fields(self, node: Node, resource: Resource | None) -> tuple[str, str]:
+        if not self.document:
+            return "", ""
+        outline = self.document.outline
+        steps = outline.lineage(node)
+        if resource and (own := outline.lineage(resource.node)) == steps[: len(own)]:
+            steps = steps[len(own) :]
+        missing: list[str] = []
+        while isinstance(node, Missing):
+            missing.insert(0, f".{node.name}")
+            node = node.parent
+        numbered = [f".{step}" if isinstance(step, str) else f"[{step}]" for step, _ in steps]
+        named = [f".{step}" if isinstance(step, str) else f"[{_name_of(item)}]" for step, item in steps]
+        return "".join(numbered + missing).lstrip("."), "".join(named + missing).lstrip(".")
+
+
+def _name_of(item: Node) -> str:
+    return written(item.fields["name"]).text if "name" in item.fields else ""

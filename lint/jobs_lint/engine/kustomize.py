@@ -1,0 +1,100 @@
+"""What a repository's kustomizations may still change about a file. Nothing is built."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from jobs_lint.engine.loading import Adjustment
+from jobs_lint.errors import Unreadable
+from jobs_lint.reading.documents import OpaqueTemplate, read, split
+from jobs_lint.reading.nodes import Node, forget, leave_open
+from jobs_lint.reading.parser import BadYaml
+from jobs_lint.reading.source import Source
+from jobs_lint.reading.unknowns import mark_partial
+
+_IDENTITY = ("apiVersion", "kind", "name")
+
+
+class _Patch(NamedTuple):
+    kind: str  # of its target, if it names one
+    text: str
+
+
+class _Kustomization(NamedTuple):
+    folder: str
+    root: Node
+    patches: list[_Patch]
+    components: list[str]
+
+
+class Overlays:
+    def __init__(self, paths: Iterable[str], open_file: Callable[[str], Source | None]) -> None:
+        self._open = open_file
+        self._patch_files: set[str] = set()
+        self._by_folder: dict[str, _Kustomization] = {}
+        self._users: dict[str, list[_Kustomization]] = {}
+        for path in paths:
+            try:
+                if source := open_file(path):
+                    for root in (read(extent).root for extent in split(source)):
+                        self._add(os.path.dirname(os.path.abspath(path)), root)
+            except (BadYaml, OpaqueTemplate, Unreadable):
+                continue  # kustomize reports its own files
+
+    def _add(self, folder: str, root: Node) -> None:
+        def locate(name: Node) -> str:
+            return os.path.normpath(os.path.join(folder, name.text))
+
+        patches = []
+        for item in (*root["patches"], *root["patchesStrategicMerge"], *root["patchesJson6902"], *root["replacements"]):
+            text = root.source.text[item.start : item.end]
+            if (name := item if item.string else item["path"]) and "\n" not in name.text:
+                self._patch_files.add(locate(name))
+                text += source.text if (source := self._open(locate(name))) else ""
+            patches.append(_Patch(item.get("target", "kind").text, text))
+        found = _Kustomization(folder, root, patches, [locate(name) for name in root["components"]])
+        self._by_folder[folder] = found
+        for name in (*root["resources"], *root["bases"], *root["components"]):
+            self._users.setdefault(locate(name), []).append(found)
+
+    def adjustment(self, path: str) -> Adjustment | None:
+        """A function that marks what is not final in this file's documents, if anything is."""
+        if (path := os.path.abspath(path)) in self._patch_files:
+            return mark_partial
+        above = {user.folder: user for user in self._users.get(path, [])}
+        for one in (pending := list(above.values())):
+            parts = [self._by_folder[folder] for folder in one.components if folder in self._by_folder]
+            for user in (*self._users.get(one.folder, []), *parts):
+                if user.folder not in above:
+                    above[user.folder] = user
+                    pending.append(user)
+        return partial(_complete, list(above.values())) if above else None
+
+
+def _complete(overlays: list[_Kustomization], root: Node) -> None:
+    def sets(*fields: str) -> bool:
+        return any(overlay.root[field] for overlay in overlays for field in fields)
+
+    kind, metadata = root["kind"].text, root["metadata"]
+    patches = [patch for overlay in overlays for patch in overlay.patches]
+    text = " ".join(
+        p.text for p in patches if p.kind == kind or (not p.kind and (kind in p.text or "kind" not in p.text))
+    )
+    changed = set(re.findall(r"[\w-]+", text)).difference(_IDENTITY) | ({"image"} if sets("images") else set())
+    for node in list(root.walk()):
+        for name in [name for name, entry in node.fields.items() if entry.text and _last_word(name) in changed]:
+            forget(node, name)
+    if sets("namePrefix", "nameSuffix") or re.search(r"metadata[./]name\b", text):
+        forget(metadata, "name")
+    if sets("namespace"):
+        forget(metadata, "namespace")
+    if sets("commonLabels", "labels"):
+        leave_open(metadata["labels"]) if metadata["labels"] else forget(metadata, "labels")
+    if text:
+        mark_partial(root)
+
+
+def _last_word(key: str) -> str:
+    return key.rpartition("/")[2]

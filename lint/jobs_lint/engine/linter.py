@@ -1,0 +1,96 @@
+"""A run: which files to check, and checking or fixing each."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from jobs_lint.config.settings import Configs, Options
+from jobs_lint.engine import repairs
+from jobs_lint.engine.checker import FileCheck
+from jobs_lint.engine.repository import Repository
+from jobs_lint.errors import JobsLintError, Unreadable
+from jobs_lint.models.recognise import looks_like_ours, may_concern_us
+from jobs_lint.reading.files import NotAFile, display_path, files_under, read_bytes
+from jobs_lint.reading.source import Source
+from jobs_lint.results import Result, Skipped
+from jobs_lint.rule import Rule
+
+_MOST_FIX_PASSES = 100
+
+
+class Input(NamedTuple):
+    path: str
+    named: bool = False  # given by the user, not met on a walk
+    data: bytes | None = None  # its content, if that is not to be read from the path
+    share: int = 0
+    shares: int = 1
+
+
+class Plan(NamedTuple):
+    """All that a worker process needs to build the same linter."""
+
+    rules: Callable[[], Sequence[Rule]]
+    options: Options
+    paths: Sequence[str]
+
+
+class Linter:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.configs = Configs(plan.rules(), plan.options)
+        self.config = self.configs.for_run(plan.paths)
+        self.forget_context()
+
+    def forget_context(self) -> None:
+        self.repository = Repository(self.plan.paths, lambda path: self.configs.for_file(path).profile(path).targets)
+
+    def inputs(self, *, force_exclude: bool = False) -> list[Input]:
+        found: dict[str, Input] = {}
+        for given in self.plan.paths:
+            if os.path.isdir(given):
+                walked = (path for path in files_under(given) if not self.configs.for_file(path).excludes(path))
+                found |= {path: Input(path) for path in walked if path not in found}
+            elif not os.path.lexists(given):
+                raise JobsLintError(f"no such file or folder: {given}")
+            elif not (force_exclude and self.configs.for_file(path := display_path(given)).excludes(path)):
+                found[display_path(given)] = Input(display_path(given), named=True)
+        return list(found.values())
+
+    def check(self, one: Input) -> Result:
+        result = Result()
+        try:
+            if (source := self.open(one)) and may_concern_us(source.text):
+                result = self._file_check(source).run(one.share, one.shares)
+            result.read.add(one.path)
+        except NotAFile as error:
+            result.skipped.append(Skipped(one.path, str(error)))
+        except Unreadable as error:
+            result.fail(one.path, str(error))
+        return result
+
+    def open(self, one: Input) -> Source | None:
+        """None for a file that is neither text nor ours."""
+        data = read_bytes(one.path, named=one.named) if one.data is None else one.data
+        try:
+            return Source.decode(one.path, data)
+        except UnicodeDecodeError as error:
+            if not looks_like_ours(data.replace(b"\0", b"").decode("latin-1")):
+                return None
+            line = data.count(b"\n", 0, error.start) + 1
+            raise Unreadable(f"line {line} is not valid {error.encoding.upper()}; save the file as UTF-8") from None
+
+    def fix(self, source: Source, *, unsafe: bool) -> tuple[Source, int]:
+        """The source with every fix made, and their number. One fix can make way for another."""
+        total = 0
+        for _ in range(_MOST_FIX_PASSES):
+            check = self._file_check(source, keep_repairs=True)
+            check.run()
+            source, count = repairs.apply(source, [repair for repair in check.repairs if repair.safe or unsafe])
+            if not count:
+                break
+            total += count
+        return source, total
+
+    def _file_check(self, source: Source, *, keep_repairs: bool = False) -> FileCheck:
+        profile = self.configs.for_file(source.path).profile(source.path)
+        return FileCheck(source, profile, self.repository, keep_repairs=keep_repairs)

@@ -1,0 +1,48 @@
+"""From a stretch of text to a document and the objects in it."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from jobs_lint.models.base import Context, Neighbours, Resource
+from jobs_lint.models.kinds import JOB_KINDS
+from jobs_lint.models.recognise import is_python_yaml, recognise
+from jobs_lint.reading.documents import Document, Extent, read
+from jobs_lint.reading.nodes import Node
+from jobs_lint.reading.scalars import PYYAML
+from jobs_lint.reading.unknowns import mark_partial
+from jobs_lint.targets import Targets
+
+Adjustment = Callable[[Node], None]
+
+
+class Loaded(NamedTuple):
+    document: Document
+    resources: list[Resource]
+    strings: list[Node]  # strings in wrappers, which may hold more documents
+
+
+def read_in_its_dialect(extent: Extent) -> Document:
+    document = read(extent)
+    if is_python_yaml(document.root):
+        document = read(extent, PYYAML)
+        # Braces and dollars in these files are the pipeline's own, unless they kept it from parsing.
+        document.templated = document.branches is not None
+    elif document.branches and document.root["kind"].unknown:
+        # A template chooses between kinds. Read it as it is when it chooses one of ours.
+        choices = document.alternatives.get(document.root.start, ())
+        if kind := next((one for one in choices if one.name == "kind" and one.text in JOB_KINDS), None):
+            document = read(extent, left_out=document.branches.excluded_by(kind.start))
+    return document
+
+
+def load(extent: Extent, targets: Targets, neighbours: Neighbours, adjust: Adjustment | None = None) -> Loaded:
+    document = read_in_its_dialect(extent)
+    if "$patch:" in document.text:
+        mark_partial(document.root)
+    if adjust:
+        adjust(document.root)
+    strings: list[Node] = []
+    is_fragment = bool(document.branches and re.search(r"\{\{-? ?define ", document.text))
+    context = Context(document, targets, neighbours, wrapped=extent.embedded or is_fragment)
+    return Loaded(document, list(recognise(document.root, context, strings)), strings)

@@ -1,0 +1,125 @@
+"""Plans a fix, and applies it only if the result reads back as exactly the intended data."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from jobs_lint.edits import Edit, Fix, Move, Put, Remove, Rename, Replace, SetValue
+from jobs_lint.engine.loading import read_in_its_dialect
+from jobs_lint.engine.splices import CannotSplice, Splice, Splicer
+from jobs_lint.errors import Unreadable
+from jobs_lint.reading.documents import Document, Extent, OpaqueTemplate
+from jobs_lint.reading.nodes import Node, whole_word
+from jobs_lint.reading.outline import Path
+from jobs_lint.reading.parser import BadYaml
+from jobs_lint.reading.source import Source
+
+# Checking fixes one by one reads the document once for each, so a pass tries no more than this.
+_MOST_SINGLE_TRIES = 50
+
+
+class _Change(NamedTuple):
+    edit: Edit
+    path: Path
+    destination: Path
+
+
+class Repair(NamedTuple):
+    extent: Extent
+    splices: list[Splice]
+    changes: list[_Change]
+    safe: bool
+
+
+def plan(fix: Fix, document: Document) -> Repair | None:
+    """None if the fix would touch an anchor's other users, a template's lines or a string in a wrapper."""
+    outline, splicer = document.outline, Splicer(document)
+    if document.extent.embedded or not fix.edits:
+        return None
+    splices, changes = [], []
+    for edit in fix.edits:
+        touched: Iterable[Node] = edit.node.walk() if isinstance(edit, Remove | Move) else [edit.node]
+        if not document.holds(edit.node) or edit.node.unknown or any(map(outline.is_shared, touched)):
+            return None
+        if document.branches and isinstance(edit, Remove | Put | Move):
+            return None
+        try:
+            splices += splicer.splices(edit)
+        except CannotSplice:
+            return None
+        path = outline.path(edit.node)
+        destination = (*outline.path(edit.into), *edit.path) if isinstance(edit, Move) else ()
+        changes.append(_Change(edit, path, destination))
+    return Repair(document.extent, splices, changes, fix.safe)
+
+
+def apply(source: Source, repairs: list[Repair]) -> tuple[Source, int]:
+    """The source after as many of the repairs as hold together, and their number."""
+    by_document: dict[Extent, list[Repair]] = {}
+    for repair in repairs:
+        by_document.setdefault(repair.extent, []).append(repair)
+    done: list[Repair] = []
+    for extent, group in by_document.items():
+        chosen = _without_overlaps(group)
+        if not _holds(extent, chosen):
+            tried, chosen = chosen[:_MOST_SINGLE_TRIES], []
+            for repair in tried:
+                chosen += [repair] if _holds(extent, [*chosen, repair]) else []
+        done += chosen
+    return Source(source.path, _spliced(source.text, 0, done), source.encoding), len(done)
+
+
+def _without_overlaps(repairs: list[Repair]) -> list[Repair]:
+    chosen, reached = [], -1
+    for repair in sorted(repairs, key=lambda one: min(one.splices)):
+        if min(repair.splices).start > reached:
+            chosen.append(repair)
+            reached = max(splice.end for splice in repair.splices)
+    return chosen
+
+
+def _spliced(text: str, base: int, repairs: list[Repair]) -> str:
+    pieces, done = [], 0
+    for start, end, new in sorted(splice for repair in repairs for splice in repair.splices):
+        pieces += [text[done : start - base], new]
+        done = end - base
+    return "".join([*pieces, text[done:]])
+
+
+def _holds(extent: Extent, repairs: list[Repair]) -> bool:
+    text = _spliced(extent.text, extent.start, repairs)
+    with suppress(BadYaml, OpaqueTemplate, Unreadable, LookupError, TypeError, AttributeError):
+        before = read_in_its_dialect(extent)
+        after = read_in_its_dialect(Extent(Source(extent.source.path, text), 0, len(text)))
+        expected = before.root.data()
+        for change in (change for repair in repairs for change in repair.changes):
+            _carry_out(change, expected)
+        return _canonical(expected) == _canonical(after.root.data()) and len(after.repeats) <= len(before.repeats)
+    return False
+
+
+def _canonical(data: object) -> str:
+    return json.dumps(data, sort_keys=True, default=str)
+
+
+def _carry_out(change: _Change, data: Any) -> None:
+    edit, path, destination = change
+    holder, last = _holder(data, (*path, *edit.path) if isinstance(edit, Put) else path)
+    if isinstance(edit, SetValue | Put):
+        holder[last] = edit.value
+    elif isinstance(edit, Replace):
+        holder[last] = whole_word(edit.old).sub(edit.new, holder[last], count=1)
+    elif isinstance(edit, Rename):
+        holder[edit.name] = holder.pop(last)
+    elif isinstance(edit, Remove):
+        del holder[last]
+    else:
+        home, name = _holder(data, destination)
+        home[name] = holder.pop(last)
+
+
+def _holder(data: Any, path: Path) -> tuple[Any, str | int]:
+    for step in path[:-1]:
+        data = data.setdefault(step, {}) if isinstance(step, str) else data[step]
+    return data, path[-1]

@@ -1,0 +1,149 @@
+"""The changes of text that carry out an edit, in block style, flow style and JSON."""
+
+import json
+import re
+from typing import NamedTuple
+
+from jobs_lint.edits import Edit, Move, Put, Remove, Rename, Replace, SetValue
+from jobs_lint.reading.documents import Document
+from jobs_lint.reading.nodes import Mapping, Node, Scalar, whole_word, written
+from jobs_lint.reading.scalars import KUBECTL, PYYAML
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class CannotSplice(Exception):
+    """The text is laid out in a way that the edit cannot be made in with certainty."""
+
+
+class Splicer:
+    def __init__(self, document: Document) -> None:
+        self.outline, self.source, self.text = document.outline, document.source, document.source.text
+        self.is_json = self.text.startswith(("{", "["), document.root.start)
+        self.newline = "\r\n" if "\r\n" in document.text else "\n"
+
+    def splices(self, edit: Edit) -> list[Splice]:
+        node = edit.node.owner
+        if isinstance(edit, SetValue):
+            if type(node) is not Scalar or self.text[node.start] in "&!|>":
+                raise CannotSplice
+            return [Splice(node.start, node.end, self._scalar(edit.value, self.text[node.start]))]
+        if isinstance(edit, Replace):
+            if not (found := whole_word(edit.old).search(self.text, node.start, node.end)):
+                raise CannotSplice
+            return [Splice(*found.span(), edit.new)]
+        if isinstance(edit, Rename):
+            if edit.name in self.outline.parent(node).fields or self.text[node.key_start] in "&*!":
+                raise CannotSplice
+            return [Splice(node.key_start, node.key_end, self._scalar(edit.name, self.text[node.key_start]))]
+        if isinstance(edit, Remove):
+            return [self._remove(node)]
+        if isinstance(edit, Put):
+            return [self._insert(node, edit.path, self._scalar(edit.value))]
+        return self._move(node, edit)
+
+    def _scalar(self, value: str | int, quote: str = "") -> str:
+        if isinstance(value, str) and quote == "'":
+            return "'{}'".format(value.replace("'", "''"))
+        is_plain = isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value) and quote != '"' and not self.is_json
+        if is_plain and KUBECTL.resolve(str(value)) == PYYAML.resolve(str(value)) == value:
+            return str(value)
+        return json.dumps(value, ensure_ascii=False)
+
+    def _is_flow(self, mapping: Node) -> bool:
+        return self.text[mapping.start] == "{"
+
+    def _entries(self, mapping: Node) -> list[Node]:
+        """Those written in the mapping itself, in order. One with an anchor may have users elsewhere."""
+        if type(mapping) is not Mapping or self.text[mapping.start] in "&!":
+            raise CannotSplice
+        entries = [written(entry) for entry in mapping.entries]
+        own = [e for e in entries if e.owner is e and mapping.start <= e.key_start < mapping.end]
+        return sorted(own, key=lambda entry: entry.key_start)
+
+    def _end(self, node: Node) -> int:
+        """Where a value ends, without the blank lines that a block string takes in."""
+        start = node.start if node.key_start < 0 else node.key_start
+        if node.end <= start:  # an alias, which has its anchor's position
+            raise CannotSplice
+        return start + len(self.text[start : node.end].rstrip())
+
+    def _comments(self, node: Node, start: int, end: int) -> list[str]:
+        pieces, done = [], start
+        for one in sorted((n for n in map(written, node.walk()) if type(n) is Scalar), key=lambda n: n.start):
+            if done <= one.start < end:
+                pieces.append(self.text[done : one.span[1] if self.text[one.start] in "|>" else one.start])
+                done = one.end
+        return re.findall(r"(?m)(?<![^ \t\n])#[^\r\n]*", "\n".join([*pieces, self.text[done:end]]))
+
+    def _remove(self, node: Node, *, keep_comments: bool = True) -> Splice:
+        entries = self._entries(parent := self.outline.parent(node))
+        if node not in entries:
+            raise CannotSplice
+        index, end = entries.index(node), self._end(node)
+        line_start, line_end = self.source.line_span(node.key_start)[0], self.source.line_span(end)[1]
+        indent = self.text[line_start : node.key_start]
+        if not self._is_flow(parent) and not indent.strip() and len(entries) > 1:
+            kept = self._comments(node, line_start, line_end) if keep_comments else []
+            # The line break before the entry goes with it, so a file keeps or lacks its final one.
+            before = self.source.line_span(line_start - 1)[1] if line_start else 0
+            return Splice(before, line_end, "".join(self.newline + indent + comment for comment in kept))
+        if index + 1 < len(entries):
+            splice = Splice(node.key_start, entries[index + 1].key_start, "")
+        elif index:
+            splice = Splice(self._end(entries[index - 1]), end, "")
+        else:
+            splice = Splice(node.key_start, end, "" if self._is_flow(parent) else "{}")
+        if self._comments(node, splice.start, splice.end):
+            raise CannotSplice
+        return splice
+
+    def _insert(self, mapping: Node, path: tuple[str, ...], value: str) -> Splice:
+        while len(path) > 1 and mapping[path[0]]:
+            mapping, path = mapping[path[0]], path[1:]
+        entries = self._entries(mapping)
+        if self.outline.is_shared(mapping) or any(entry.name == path[0] for entry in entries):
+            raise CannotSplice
+        if self._is_flow(mapping):
+            text = self._flow_entry(path, value)
+            if not entries:
+                return Splice(mapping.start + 1, mapping.start + 1, text)
+            lead = self.text[self.source.line_span(entries[-1].key_start)[0] : entries[-1].key_start]
+            end = self._end(entries[-1])
+            return Splice(end, end, f", {text}" if lead.strip() else f",{self.newline}{lead}{text}")
+        if not entries:
+            raise CannotSplice
+        column, end = self.source.column(entries[0].key_start), self.source.line_span(self._end(mapping))[1]
+        return Splice(end, end, self.newline + " " * column + self._block_entry(path, value, column))
+
+    def _flow_entry(self, path: tuple[str, ...], value: str) -> str:
+        if "\n" in value and not self.is_json:
+            raise CannotSplice
+        return f"{self._scalar(path[0])}: " + (f"{{{self._flow_entry(path[1:], value)}}}" if path[1:] else value)
+
+    def _block_entry(self, path: tuple[str, ...], value: str, column: int) -> str:
+        """Later lines of `value` are indented as for a key at column 0."""
+        if path[1:]:
+            inner = self._block_entry(path[1:], value, column + 2)
+            return f"{self._scalar(path[0])}:{self.newline}{' ' * (column + 2)}{inner}"
+        value = re.sub(r"\n(?=[^\r\n])", "\n" + " " * column, value)
+        return f"{self._scalar(path[0])}:{'' if value.startswith(self.newline) else ' '}{value}"
+
+    def _move(self, node: Node, edit: Move) -> list[Splice]:
+        parent, home = self.outline.parent(node), edit.into.get(*edit.path[:-1])
+        column, end = self.source.column(node.key_start), self._end(node)
+        stays = parent is edit.into and not home and edit.path[0] not in parent.fields
+        in_blocks = not self._is_flow(parent) and not self._is_flow(home or edit.into)
+        if in_blocks:
+            end = self.source.line_span(end)[1]  # the comment on its line goes along
+        value = self.text[node.key_end : end].lstrip(" ").removeprefix(":").lstrip(" ")
+        if in_blocks:
+            value = value.replace("\n" + " " * column, "\n")
+        if stays:
+            text = self._block_entry(edit.path, value, column) if in_blocks else self._flow_entry(edit.path, value)
+            return [Splice(node.key_start, end, text)]
+        return [self._remove(node, keep_comments=not in_blocks), self._insert(edit.into, edit.path, value)]

@@ -1,0 +1,95 @@
+"""`# jobs-lint: ignore[rule, rule] reason` and `ignore-file[...]` comments."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from jobs_lint.reading.documents import Document
+from jobs_lint.reading.nodes import Node, Scalar, point
+from jobs_lint.reading.source import Source
+from jobs_lint.rule import Rule
+
+MARK = "jobs-lint:"
+_COMMENT = r"(?<![^\s])#[ \t]{0,9}jobs-lint:[ \t]{0,9}(?:(ignore(?:-file)?)\[([^\]\[\r\n]*)\])?"
+
+
+class _Entry:
+    """One name in one comment."""
+
+    def __init__(self, name: str, node: Node, comment: int, whole_file: bool) -> None:
+        self.name, self.node, self.comment, self.whole_file = name, node, comment, whole_file
+        self.start, self.end = 0, len(node.source.text) + 1
+        self.is_used = False
+        self.is_comment = True  # false once it turns out to be inside a string
+
+
+class Suppressions:
+    def __init__(self, source: Source) -> None:
+        self._entries = list(_entries(source))
+        self._offsets = [entry.comment for entry in self._entries]
+        _set_ranges(source, [entry for entry in self._entries if not entry.whole_file])
+
+    def note_strings(self, document: Document) -> None:
+        """Text inside a string is no comment. A document inside a string has comments of its own again."""
+        if within := self._between(document.extent.start, document.extent.end):
+            for entry in within:
+                entry.is_comment = True
+            for node in (node for node in document.outline.nodes if type(node) is Scalar):
+                is_block = node.source.text[node.start] in "|>"
+                for entry in self._between(node.span[1] if is_block else node.start, node.end):
+                    entry.is_comment = False
+
+    def silenced(self, findings: list[tuple[int, Rule]]) -> set[int]:
+        """The indexes of the findings, given by offset and rule, that a comment covers."""
+        waiting = sorted((entry for entry in self._entries if entry.is_comment), key=lambda entry: -entry.start)
+        active: dict[str, list[_Entry]] = {}
+        covered = set()
+        for index, (offset, rule) in sorted(enumerate(findings), key=lambda pair: pair[1][0]):
+            while waiting and waiting[-1].start <= offset:
+                active.setdefault(waiting[-1].name, []).append(waiting.pop())
+            for name in (rule.name, rule.group, "all"):
+                nested = active.get(name, [])
+                while nested and nested[-1].end < offset:
+                    nested.pop()
+                if nested:
+                    nested[-1].is_used = True
+                    covered.add(index)
+        return covered
+
+    def unused(self) -> Iterator[tuple[str, Node]]:
+        return ((entry.name, entry.node) for entry in self._entries if entry.is_comment and not entry.is_used)
+
+    def _between(self, start: int, end: int) -> list[_Entry]:
+        return self._entries[bisect_left(self._offsets, start) : bisect_right(self._offsets, end - 1)]
+
+
+def _entries(source: Source) -> Iterator[_Entry]:
+    for comment in re.finditer(_COMMENT, source.text):
+        names = list(re.compile(r"[^\s,]+").finditer(source.text, *comment.span(2))) if comment[2] else []
+        for name in names:
+            yield _Entry(name[0], point(source, *name.span()), comment.start(), comment[1] == "ignore-file")
+        if not names and (comment[1] or source.text.startswith(("ignore", "disable", "skip"), comment.end())):
+            yield _Entry(
+                "", point(source, comment.start(), source.line_span(comment.start())[1]), comment.start(), True
+            )
+
+
+def _set_ranges(source: Source, entries: list[_Entry]) -> None:
+    """Each entry covers its own line, or the next if it stands alone, and the block that opens there."""
+    waiting = entries[::-1]
+    # The blocks still open: their column, whether a list at that same column belongs to them, and their entries.
+    blocks: list[tuple[int, bool, list[_Entry]]] = []
+    for line in re.finditer(r"(?m)^([ \t]*)([^\s#].*)", source.text) if entries else ():
+        column, content = len(line[1]), line[2]
+        is_item = content[:2] in ("- ", "-", "-\r")
+        while blocks and (column < blocks[-1][0] or (column == blocks[-1][0] and not (is_item and blocks[-1][1]))):
+            for entry in blocks.pop()[2]:
+                entry.end = line.start() - 1
+        here = []
+        while waiting and waiting[-1].comment < line.end():
+            here.append(waiting.pop())
+            here[-1].start = min(line.start(), here[-1].comment)
+        if here:
+            blocks.append((column, not is_item, here))
+    for entry in waiting:
+        entry.start = entry.comment

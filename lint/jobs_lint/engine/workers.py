@@ -1,0 +1,93 @@
+"""Spreads a large run over processes. The result is the same for any number of them."""
+
+import gc
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from jobs_lint.engine.linter import Input, Linter, Plan
+from jobs_lint.results import Result
+
+# Starting processes costs about as much as checking this many bytes.
+_WORTH_A_PROCESS = 400_000
+_BATCH = 50
+
+Progress = Callable[[int, int], None]
+
+_linter: Linter  # a worker process's own
+
+
+def run(linter: Linter, inputs: list[Input], jobs: int, progress: Progress = lambda done, total: None) -> Result:
+    """`jobs` is the most processes to use, or 0 for one for each core."""
+    sizes = [_size(one) for one in inputs] if jobs != 1 else []
+    processes = min(jobs or _cores(), sum(sizes) // _WORTH_A_PROCESS)
+    # A pipe can be read only once, and only by this process.
+    local = inputs if processes < 2 else [one for one, size in zip(inputs, sizes, strict=True) if not size]
+    batches = [local[start : start + _BATCH] for start in range(0, len(local), _BATCH)]
+    remote = list(_batches(inputs, sizes, processes)) if processes > 1 else []
+    parts: list[Result] = []
+    for batch in batches:
+        parts.append(_check_batch(batch, linter))
+        progress(len(parts), len(batches) + len(remote))
+    for part in _in_processes(linter.plan, remote, processes) if remote else ():
+        parts.append(part)
+        progress(len(parts), len(batches) + len(remote))
+    return Result(parts)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _size(one: Input) -> int:
+    with suppress(OSError):
+        return os.path.getsize(one.path) if one.data is None else len(one.data)
+    return 0
+
+
+def _batches(inputs: list[Input], sizes: list[int], processes: int) -> Iterator[list[Input]]:
+    batch: list[Input] = []
+    for one, size in zip(inputs, sizes, strict=True):
+        if size >= 2 * _WORTH_A_PROCESS:  # a stream of documents is shared out
+            shares = max(processes, min(size // (10 * _WORTH_A_PROCESS), 4 * processes))
+            yield from ([one._replace(share=share, shares=shares)] for share in range(shares))
+        elif size:
+            batch.append(one)
+        if len(batch) == _BATCH:
+            yield batch
+            batch = []
+    yield batch
+
+
+def _in_processes(plan: Plan, batches: list[list[Input]], processes: int) -> Iterator[Result]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(plan,))
+    try:
+        yield from pool.map(_check_batch, batches)
+    except BaseException:
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(plan: Plan) -> None:
+    global _linter
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    _linter = Linter(plan)
+    relax_collector()
+
+
+def _check_batch(batch: list[Input], linter: Linter | None = None) -> Result:
+    return Result(map((linter or _linter).check, batch))
+
+
+def relax_collector() -> None:
+    """Trees are large and short-lived, and by default the collector would scan each several times."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+    gc.enable()

@@ -1,0 +1,31 @@
+"""Kubernetes quantities, such as `500m` and `16Gi`."""
+
+import re
+from functools import lru_cache
+
+from jobs_lint.reading.nodes import Node
+from jobs_lint.schemas.limits import QUANTITY
+
+MI, GI = 2**20, 2**30
+_DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
+
+
+def quantity(node: Node) -> float | None:
+    """The amount at a node, or None if it is not known to be one."""
+    return None if node.value is None else parse_quantity(str(node.value))
+
+
+@lru_cache(maxsize=1024)
+def parse_quantity(text: str) -> float | None:
+    found = len(text) < 100 and re.fullmatch(QUANTITY, text)
+    if not found:
+        return None
+    number, unit = found[1], found[2] or ""
+    if unit.endswith("i"):
+        return float(number) * (1 << 10 * ("KMGTPE".index(unit[0]) + 1))
+    # Going through text keeps equal amounts equal: 100m and 0.1 are the same float.
+    return min(float(f"{number}e{_DECIMAL[unit] if unit in _DECIMAL else unit[1:]}"), 2.0**63)
+
+
+def in_binary_units(amount: float) -> str:
+    return f"{amount / GI:g}Gi" if amount >= GI else f"{amount / MI:g}Mi"

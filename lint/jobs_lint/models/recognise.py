@@ -1,0 +1,135 @@
+"""Finds our objects in a document, inside wrappers too, and gives each its view."""
+
+import re
+from collections.abc import Iterator
+
+from jobs_lint.models import kinds
+from jobs_lint.models.autoscaler import Autoscaler, JobDefinition, Scaling, aims_at_training
+from jobs_lint.models.base import Context, KubernetesObject, Resource, View
+from jobs_lint.models.batch import BatchJob, JobSet
+from jobs_lint.models.component import ComponentFile, component_kind
+from jobs_lint.models.flyte import FlyteTask
+from jobs_lint.models.job import PyTorchJob, TrainingJob
+from jobs_lint.models.katib import Experiment
+from jobs_lint.models.launch import launches_of
+from jobs_lint.models.pipeline import Pipeline, PipelineVersion, Platform, is_pipeline, is_platform
+from jobs_lint.models.pod import Workload
+from jobs_lint.models.selector import Bystander, selectors_in_pods
+from jobs_lint.models.trainer import Runtime, TrainJob
+from jobs_lint.models.unserved import Unserved, is_served, meant_kind
+from jobs_lint.reading.nodes import Node, written
+
+_VIEWS: dict[str, type[KubernetesObject]] = {
+    **dict.fromkeys(kinds.JOB_KINDS, TrainingJob),
+    **dict.fromkeys(kinds.RUNTIME_KINDS, Runtime),
+    "PyTorchJob": PyTorchJob,
+    "TrainJob": TrainJob,
+    "JobSet": JobSet,
+    "Job": BatchJob,
+    "CronJob": BatchJob,
+    "HorizontalPodAutoscaler": Autoscaler,
+}
+_ARGO = ("spec.templates.*.resource.manifest", "spec.workflowSpec.templates.*.resource.manifest")
+# Where each kind keeps other objects, as mappings or as strings.
+_WRAPPERS = {
+    "Experiment": ("spec.trialTemplate.trialSpec",),
+    "Trial": ("spec.runSpec",),
+    "AppWrapper": ("spec.components.*.template", "spec.resources.GenericItems.*.generictemplate"),
+    "ConfigMap": ("data.*",),
+    **dict.fromkeys(("Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow"), _ARGO),
+}
+
+# A file with none of these in its lower-cased text holds nothing that any rule looks at.
+_HINTS = ("job", "kubeflow", "replica-", "-name:", "_name", "pytorch", "implementation", "componentref", "pipeline")
+_RARE_HINTS = ("trainingruntime", "mpi_role", '-name"', "platforms")
+_OURS = (
+    r"""kind\\?["']?\s{0,9}:\s{0,9}\\?["']?(?:(?:PyTorch|TF|XGBoost|Paddle|JAX|MX|MPI|Train)Job|JobSet|\w{0,7}TrainingRuntime)"""
+    r"""|apiVersion\\?["']?\s{0,9}:\s{0,9}\\?["']?batch/v|(?:pytorch|tf|xgb|mpi)ReplicaSpecs["']?:|\bpipelineInfo["']?:"""
+    r"""|\b(?:implementation|componentRef)["']?:[\s{"']{1,99}(?:container|graph|spec|url)["']?:|elasticConfig["']?:"""
+)
+
+
+def may_concern_us(text: str) -> bool:
+    """A quick test that never says no to a file of ours."""
+    lowered = text.lower()
+    return any(hint in lowered for hint in _HINTS + _RARE_HINTS)
+
+
+def looks_like_ours(text: str) -> bool:
+    """A strict test, for text that cannot be parsed."""
+    return bool(re.search(_OURS, text))
+
+
+def is_python_yaml(root: Node) -> bool:
+    """Whether the KFP SDK, and not kubectl, reads or writes this document."""
+    return "apiVersion" not in root.fields and bool(component_kind(root) or is_pipeline(root) or is_platform(root))
+
+
+def views_of(resource: Resource) -> Iterator[View]:
+    yield resource
+    yield from resource.parts()
+    if isinstance(resource, Workload):
+        yield from selectors_in_pods(resource)
+        yield from launches_of(resource)
+    if isinstance(resource, PyTorchJob) and resource.elastic_policy["metrics"]:
+        yield Scaling(resource.elastic_policy, resource)
+
+
+def recognise(node: Node, context: Context, strings: list[Node]) -> Iterator[Resource]:
+    """Strings that may hold further documents are added to `strings`."""
+    if node.items and node is context.document.root:  # a JSON array of objects
+        for item in (item for item in node if "apiVersion" in item.fields):
+            yield from recognise(item, context, strings)
+    elif "apiVersion" in node.fields or ("kind" in node.fields and "spec" in node.fields):
+        yield from _kubernetes(node, context, strings)
+    elif kind := component_kind(node):
+        yield ComponentFile(node, context, kind)
+    elif is_pipeline(node):
+        yield Pipeline(node, context)
+    elif is_pipeline(inner := node["pipelineSpec"] or node["pipeline_spec"]):
+        yield Pipeline(inner, context, "PipelineJob")
+    elif is_platform(node):
+        yield Platform(node, context)
+    elif template := FlyteTask.template_in(node):
+        yield FlyteTask(template, context)
+
+
+def _kubernetes(node: Node, context: Context, strings: list[Node]) -> Iterator[Resource]:
+    kind, version = node["kind"].text, node["apiVersion"]
+    if kind.endswith("List") and node["items"]:
+        for item in node["items"]:
+            yield from recognise(item, context, strings)
+    elif kind in _WRAPPERS:
+        yield from _unwrap(node, context, strings)
+    elif kind == "HorizontalPodAutoscaler" and not aims_at_training(node):
+        yield Bystander(node, context, kind)
+    elif kind in _VIEWS and is_served(kind, version, context.targets):
+        yield _VIEWS[kind](node, context, kind)
+    elif meant := meant_kind(node):
+        yield Unserved(node, context, meant)
+    elif kind == "CustomResourceDefinition" and JobDefinition.describes_job(node):
+        yield JobDefinition(node, context, kind)
+    elif kind == "PipelineVersion" and kinds.group_of(version.text) == "pipelines.kubeflow.org":
+        yield (wrapper := PipelineVersion(node, context, kind))
+        if spec := wrapper.spec["pipelineSpec"]:
+            yield (pipeline := Pipeline(spec, context, kind))
+            if platform := wrapper.spec["platformSpec"]:
+                yield Platform(platform, context, pipeline)
+    else:
+        yield Bystander(node, context, kind)
+
+
+def _unwrap(node: Node, context: Context, strings: list[Node]) -> Iterator[Resource]:
+    kind = node["kind"].text
+    for path in _WRAPPERS[kind]:
+        found = [node]
+        for step in path.split("."):
+            found = [child for one in found for child in ((*one, *one.entries) if step == "*" else (one[step],))]
+        for inner in found:
+            if written(inner).string:
+                strings.append(written(inner))
+                continue
+            for resource in recognise(inner, context._replace(wrapped=True), strings) if inner else ():
+                if kind == "Experiment" and isinstance(resource, Workload):
+                    yield Experiment(node, context, resource)
+                yield resource

@@ -1,0 +1,67 @@
+"""Tells credentials from other values, for the rule that reports them and for reports that must hide them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from jobs_lint.reading.nodes import Node, Scalar, written
+
+_NAME = (
+    r"(?i:(?<!eos_)(?<!bos_)(?<!pad_)(?<!unk_)(?<!sep_)(?<!cls_)(?<!mask_)(?<!per_)token"
+    r"|secret|password|passwd|passphrase|credentials?|(?:api|access|secret|private|license|account)[_-]?key)"
+)
+_TOKEN = (
+    r"\b(?:hf_[A-Za-z0-9]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}"
+    r"|glpat-[\w-]{20,}|sk-[\w-]{32,}|xox[abprs]-[\w-]{10,}|AIza[\w-]{35}|nvapi-[\w-]{30,})"
+)
+_VALUE = r"""(?:"(?P<double>[^"\n]{1,999})"|'(?P<single>[^'\n]{1,999})'|(?P<bare>[^\s"',\]}|>]+))"""
+_IN_URL = r"://[^\s:/@]{0,99}:(?P<password>[^\s@/]{1,999})@"
+_ASSIGNED = rf"(?P<name>{_NAME})=" + _VALUE
+# Hiding too much costs nothing, so this also takes `--token x`, `token: x` and `login x`.
+# The first form finds a name and value pair in a manifest that is itself inside a string.
+_BEFORE_VALUE = (
+    rf"""{_NAME}[\\"']{{0,2}}(?:[,\s\\"']{{1,99}}value[\\"']{{0,2}}: ?\\?|=|: {{0,9}})"""
+    rf"""|--[\w-]{{0,30}}{_NAME}["']?,? |login |Bearer """
+)
+_ANY_FORM = f"(?:{_BEFORE_VALUE}){_VALUE}"
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(re.search(rf"{_NAME}$", name[-40:]))
+
+
+def is_real_value(text: str) -> bool:
+    """False for what only stands for a secret: a path, a switch, a reference or a blank to fill in."""
+    stand_in = r"(?i)true|false|none|null|[01]|x+|\*+|\.\.\.|(?:your|my|change|replace|insert|todo|dummy|example).*"
+    return bool(text) and text[0] not in "/~$<{" and not re.fullmatch(stand_in, text)
+
+
+def secret_in(text: str) -> str | None:
+    """What sort of credential a string plainly holds."""
+    if re.search(_TOKEN, text):
+        return "an access token"
+    if any(is_real_value(found["password"]) for found in re.finditer(_IN_URL, text)):
+        return "a password in a URL"
+    values = (found["double"] or found["single"] or found["bare"] for found in re.finditer(_ASSIGNED, text))
+    return "a credential" if any(map(is_real_value, values)) else None
+
+
+def spans_in_text(text: str, start: int, end: int, *, certain: bool = False) -> Iterator[tuple[int, int]]:
+    for pattern in (_TOKEN, _IN_URL, _ASSIGNED if certain else _ANY_FORM):
+        for found in re.compile(pattern).finditer(text, start, end):
+            if found.lastgroup != "bare" or found["bare"][0] not in "{[$&*":
+                yield found.span(found.lastgroup or 0)
+
+
+def spans_in_tree(nodes: Iterable[Node]) -> Iterator[tuple[int, int]]:
+    for node in nodes:
+        values = [entry for entry in node.entries if is_secret_name(entry.name)]
+        if is_secret_name(written(node["name"]).text):
+            values += [entry for entry in node.entries if entry.name != "name"]
+        values += [
+            value
+            for flag, value in zip(node.items, node.items[1:], strict=False)
+            if flag.text.startswith("-") and is_secret_name(flag.text)
+        ]
+        if node["kind"].text == "Secret":
+            values += [*node["data"].entries, *node["stringData"].entries]
+        yield from ((value.start, value.end) for value in map(written, values) if type(value) is Scalar)

@@ -1,0 +1,24 @@
+"""Views of a file's text rather than of an object in it."""
+
+from jobs_lint.models.base import View
+from jobs_lint.reading.documents import Document
+from jobs_lint.reading.nodes import Node
+
+
+class BrokenYaml(View):
+    def __init__(self, node: Node, problem: str) -> None:
+        self.node, self.problem = node, problem
+
+
+class YamlDocument(View):
+    """A document that holds something of ours."""
+
+    def __init__(self, document: Document) -> None:
+        self.node, self.repeats = document.root, document.repeats
+
+
+class IdleSuppression(View):
+    """A name in a `jobs-lint: ignore[...]` comment that silenced nothing."""
+
+    def __init__(self, node: Node, name: str, known_names: list[str]) -> None:
+        self.node, self.name, self.known_names = node, name, known_names

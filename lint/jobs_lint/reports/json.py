@@ -1,0 +1,30 @@
+"""The JSON report. Its keys are a contract."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from jobs_lint.reports.common import to_json
+from jobs_lint.results import Finding, Result
+from jobs_lint.rule import Rule
+
+VERSION = 1
+_INTERNAL = ("stable_field", "excerpt")
+
+
+def render(result: Result, rules: Sequence[Rule]) -> str:
+    lists = {
+        "findings": map(_finding, result.findings),
+        "checked": (entry._asdict() for entry in result.checked),
+        "skipped": (entry._asdict() for entry in result.skipped),
+    }
+    # One entry a line reads well, and spares the slow indenting encoder.
+    bodies = {name: ",".join(f"\n  {to_json(row)}" for row in rows) for name, rows in lists.items()}
+    return f'{{"version": {VERSION}' + "".join(f',\n "{name}": [{body}]' for name, body in bodies.items()) + "}\n"
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return _public(finding._asdict()) | {"related": [_public(one._asdict()) for one in finding.related]}
+
+
+def _public(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name not in _INTERNAL}

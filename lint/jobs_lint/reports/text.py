@@ -1,0 +1,64 @@
+"""Findings with their source lines, for people."""
+
+from collections.abc import Iterator, Sequence
+
+from click import style
+
+from jobs_lint.reports.common import plain, plain_path, summary
+from jobs_lint.results import Excerpt, Finding, Result
+from jobs_lint.rule import Rule
+
+COLOURS = {"error": "red", "warning": "yellow"}
+
+
+def render(result: Result, rules: Sequence[Rule]) -> str:
+    lines = [line for finding in result.findings for line in _block(finding)]
+    return "\n".join([*lines, *summary(result), ""])
+
+
+def _block(finding: Finding) -> Iterator[str]:
+    colour = COLOURS[finding.severity]
+    marks = [(finding.line, finding.excerpt, "^", "", colour)]
+    marks += [(one.line, one.excerpt, "-", one.message, "blue") for one in finding.related if one.excerpt]
+    marks.sort(key=lambda mark: mark[0])
+    width = max(len(str(marks[-1][0])), 2)
+
+    def gutter(label: object = "", sign: str = "|") -> str:
+        return style(f"{label:>{width}} {sign}", fg="blue")
+
+    heading = style(f"{finding.severity}[{finding.rule}]", fg=colour, bold=True)
+    yield heading + style(f": {plain(finding.message)}", bold=True)
+    yield f"{' ' * width}{style('-->', fg='blue')} {plain(finding.path)}:{finding.line}:{finding.column}"
+    yield gutter()
+    shown: tuple[int, str] | None = None
+    for line, excerpt, sign, note, mark_colour in marks:
+        if shown and line > shown[0] + 1:
+            yield style("...", fg="blue")
+        if shown != (line, excerpt.text):
+            yield f"{gutter(line)} {_shown(excerpt.text)}".rstrip()
+        shown = line, excerpt.text
+        indent, length = _underline(excerpt)
+        yield f"{gutter()} {' ' * indent}" + style(f"{sign * length} {plain(note)}".rstrip(), fg=mark_colour)
+    for one in finding.related:
+        if not one.excerpt:
+            yield f"{gutter(sign='=')} note: {plain_path(one.path)}:{one.line}:{one.column}: {plain(one.message)}"
+    if finding.help:
+        yield f"{gutter(sign='=')} {style('help', bold=True)}: {plain(finding.help)}"
+    yield ""
+
+
+def _shown(text: str) -> str:
+    return plain(text.replace("\t", "    "))
+
+
+def _underline(excerpt: Excerpt) -> tuple[int, int]:
+    before, through = (_width(_shown(excerpt.text[:end])) for end in (excerpt.start, excerpt.end))
+    return before, max(through - before, 1)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(0 if combining(letter) else 2 if east_asian_width(letter) in "WF" else 1 for letter in text)

@@ -1,0 +1,83 @@
+"""What a run gives back. These types are plain data, so they cross process boundaries cheaply."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Excerpt(NamedTuple):
+    """A line of source with secrets hidden, and the stretch of it to underline."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Related(NamedTuple):
+    path: str
+    line: int
+    column: int
+    message: str
+    excerpt: Excerpt | None = None
+
+
+class Finding(NamedTuple):
+    rule: str
+    group: str
+    severity: str
+    message: str
+    help: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    object: str
+    field: str
+    related: tuple[Related, ...]
+    fix: str | None
+    stable_field: str  # `field` with list items named instead of numbered, so that it survives edits
+    excerpt: Excerpt
+
+
+class Checked(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    name: str
+    templated: bool
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+class Result:
+    def __init__(self, parts: "Iterable[Result]" = ()) -> None:
+        self.findings: list[Finding] = []
+        self.checked: list[Checked] = []
+        self.skipped: list[Skipped] = []
+        self.failures: list[Skipped] = []  # the part of `skipped` that makes the run itself fail
+        self.read: set[str] = set()  # every file that was opened, ours or not
+        self.targets: set[str] = set()
+        self.baselined = 0
+        self.fixed = 0
+        for part in parts:
+            self.findings += part.findings
+            self.checked += part.checked
+            self.skipped += part.skipped
+            self.failures += part.failures
+            self.read |= part.read
+            self.targets |= part.targets
+        self.findings.sort(key=lambda finding: (finding.path, finding.line, finding.column, finding.rule))
+        self.checked.sort(key=lambda entry: (entry.path, entry.line))
+        self.skipped, self.failures = sorted(set(self.skipped)), sorted(set(self.failures))
+
+    @property
+    def ignored(self) -> set[str]:
+        """The files that held nothing of ours."""
+        return self.read - {entry.path for group in (self.findings, self.checked, self.skipped) for entry in group}
+
+    def fail(self, path: str, reason: str) -> None:
+        self.skipped.append(Skipped(path, reason))
+        self.failures.append(Skipped(path, reason))

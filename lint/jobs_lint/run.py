@@ -1,0 +1,149 @@
+"""One run of the command: check, fix, apply the baseline, report, and choose the exit code."""
+
+import os
+import sys
+from typing import NamedTuple
+
+import click
+
+from jobs_lint import reports
+from jobs_lint.engine import workers
+from jobs_lint.engine.linter import Input, Linter
+from jobs_lint.errors import JobsLintError, Unreadable
+from jobs_lint.reading.files import display_path, read_stream, write_atomically
+from jobs_lint.reports.common import plain, plain_path
+from jobs_lint.results import Result
+from jobs_lint.terminal import ProgressLine, note, show, write
+from jobs_lint.wording import plural
+
+CLEAN, FINDINGS, COULD_NOT_RUN = 0, 1, 2
+STDIN = "-"
+_FAILING = {"warning": ("warning", "error"), "error": ("error",), "never": ()}
+
+
+class RunOptions(NamedTuple):
+    report_format: str
+    output: str | None
+    fail_on: str | None
+    fix: bool
+    unsafe_fixes: bool
+    diff: bool
+    baseline: str | None
+    write_baseline: str | None
+    force_exclude: bool
+    stdin_filename: str | None
+    color: str
+    jobs: int
+    verbose: bool
+
+
+class Run:
+    def __init__(self, linter: Linter, options: RunOptions, *, reads_stdin: bool) -> None:
+        self.linter, self.options = linter, options
+        self.inputs = linter.inputs(force_exclude=options.force_exclude)
+        self.stdin = self._read_stdin() if reads_stdin else None
+        if self.stdin and not (options.force_exclude and linter.config.excludes(self.stdin.path)):
+            self.inputs.append(self.stdin)
+        # Fixed text from standard input goes to standard output, so the report gives way.
+        self.stream = sys.stderr if self.stdin and options.fix and not options.diff else sys.stdout
+
+    def finish(self) -> int:
+        options = self.options
+        workers.relax_collector()
+        result = self._check()
+        if options.diff:
+            return self._ending(result, has_findings=self._show_diff(result))
+        if options.fix:
+            result = self._fix(result)
+        if options.write_baseline:
+            self._write_baseline(options.write_baseline, result)
+            return self._ending(result, has_findings=False)
+        stored = self.linter.config.root["baseline"]
+        if baseline := options.baseline or (self.linter.config.resolve(stored) if stored else None):
+            self._apply_baseline(baseline, result)
+        self._report(result)
+        failing = _FAILING[options.fail_on or self.linter.config.root["fail-on"].text or "warning"]
+        return self._ending(result, has_findings=any(finding.severity in failing for finding in result.findings))
+
+    def _read_stdin(self) -> Input:
+        name = self.options.stdin_filename
+        try:
+            return Input(display_path(name) if name else "<stdin>", named=True, data=read_stream(sys.stdin.buffer))
+        except Unreadable as error:
+            raise JobsLintError(f"standard input: {error}") from None
+
+    def _check(self) -> Result:
+        return workers.run(self.linter, self.inputs, self.options.jobs, ProgressLine())
+
+    def _show_diff(self, result: Result) -> bool:
+        from jobs_lint.engine.fixing import fix_all
+
+        changes = list(fix_all(self.linter, self.inputs, result, unsafe=self.options.unsafe_fixes))
+        for change in changes:
+            # Tabs and line ends stay as they are, so that the diff applies.
+            lines = (line.split("\t") for line in change.diff().replace("\r\n", "\0\n").split("\n"))
+            write(sys.stdout, "\n".join("\t".join(map(plain, line)) for line in lines).replace("\\x00\n", "\r\n"))
+        note(f"{plural(sum(change.fixes for change in changes), 'fix')} would change {plural(len(changes), 'file')}.")
+        return bool(changes)
+
+    def _fix(self, result: Result) -> Result:
+        from jobs_lint.engine.fixing import fix_all
+
+        count, piped = 0, self.stdin.data if self.stdin else None
+        for change in list(fix_all(self.linter, self.inputs, result, unsafe=self.options.unsafe_fixes)):
+            count += change.fixes
+            if change.input is self.stdin:
+                piped = change.after.encode()
+                self.inputs[-1] = change.input._replace(data=piped)
+            else:
+                write_atomically(change.input.path, change.after.encode())
+        if piped is not None:
+            write(sys.stdout, piped)
+        if count:
+            self.linter.forget_context()
+            result = self._check()
+            result.fixed = count
+        return result
+
+    def _write_baseline(self, path: str, result: Result) -> None:
+        from jobs_lint.engine.baseline import Baseline
+
+        # Loading first also keeps a mistyped name from overwriting some other file.
+        (Baseline(path).load() if os.path.isfile(path) and os.path.getsize(path) else Baseline(path)).rewrite(result)
+        note(f"Recorded {plural(len(result.findings), 'finding')} in {plain(path)}.")
+
+    def _apply_baseline(self, path: str, result: Result) -> None:
+        from jobs_lint.engine.baseline import Baseline
+
+        baseline = Baseline(path).load()
+        for entry in baseline.subtract_from(result):
+            file = display_path(baseline.location(entry))
+            profile = self.linter.configs.for_file(file).profile(file)
+            # A rule that did not run says nothing about its entries.
+            if all(rule.name != entry.rule or rule in profile.rules for rule in profile.known):
+                note(plain(f"stale baseline entry: {file}: {entry.rule} at {entry.object} {entry.field}".rstrip()))
+
+    def _report(self, result: Result) -> None:
+        options, rules = self.options, self.linter.configs.rules_seen()
+        if options.verbose:
+            for entry in result.checked:
+                note(plain(f"checked {entry.path}:{entry.line} {entry.kind} {entry.name}".rstrip()))
+            for path in sorted(result.ignored):
+                note(f"ignored {plain(path)}")
+        if options.output:
+            report = click.unstyle(reports.render(options.report_format, result, rules))
+            try:
+                with open(options.output, "w", encoding="utf-8", errors="backslashreplace") as stream:
+                    stream.write(report)
+            except OSError as error:
+                raise JobsLintError(f"cannot write {options.output}: {error.strerror}") from None
+        show(
+            self.stream,
+            reports.render("text" if options.output else options.report_format, result, rules),
+            options.color,
+        )
+
+    def _ending(self, result: Result, *, has_findings: bool) -> int:
+        for path, reason in result.failures:
+            note(f"jobs-lint: error: {plain_path(path)} was not checked: {plain(reason)}")
+        return COULD_NOT_RUN if result.failures else FINDINGS if has_findings else CLEAN

@@ -1,0 +1,1 @@
+"""Field facts per release, and the walk that checks a tree against them."""

@@ -1,0 +1,87 @@
+"""Kubernetes' rules for names, labels and paths, as checks for the tables."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from jobs_lint.rule import Node, Problem, code
+from jobs_lint_rules._tables import Rows, matching, must, one_of, under, when
+
+_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+_MOST_ANNOTATION_BYTES = 256 * 1024
+
+is_dns_label = matching(_LABEL, 63)
+is_subdomain = matching(rf"{_LABEL}(?:\.{_LABEL})*", 253)
+is_service_name = matching(rf"(?=[a-z]){_LABEL}", 63)
+is_label_value = lru_cache(maxsize=1024)(matching(r"(?:[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?)?", 63))
+
+
+@lru_cache(maxsize=1024)
+def is_qualified_name(text: str) -> bool:
+    prefix, slash, name = text.rpartition("/")
+    return bool(name and is_label_value(name) and (not slash or is_subdomain(prefix)))
+
+
+def is_ip(text: str) -> bool:
+    from ipaddress import ip_address
+
+    try:
+        # Kubernetes still takes leading zeros in these fields.
+        ip_address(".".join(part.lstrip("0") or "0" for part in text.split(".")) if ":" not in text else text)
+    except ValueError:
+        return False
+    return "%" not in text and ".." not in text and text.strip(".") == text
+
+
+_LOWER = "lower-case letters, digits and `-`"
+_KEY_ADVICE = "use at most 63 letters, digits, `-`, `_` and `.`, after an optional lower-case `domain/`"
+_VALUE_ADVICE = "use at most 63 letters, digits, `-`, `_` and `.`, beginning and ending with a letter or digit"
+
+DNS_LABEL = must(is_dns_label, "is not a valid name", f"use at most 63 {_LOWER}, with no `-` at either end")
+SUBDOMAIN = must(is_subdomain, "is not a valid name", f"use {_LOWER}, in parts joined by `.`")
+NONEMPTY_SUBDOMAIN = must(is_subdomain, "is not a valid name", f"use {_LOWER}, in parts joined by `.`", even_empty=True)
+QUALIFIED_NAME = must(is_qualified_name, "is not a valid key", _KEY_ADVICE)
+LABEL_KEY = must(is_qualified_name, "is not a valid label key", _KEY_ADVICE, even_empty=True)
+LABEL_VALUE = must(is_label_value, "is not a valid label value", _VALUE_ADVICE)
+IP = must(is_ip, "is not an IP address", "write an IPv4 or IPv6 address", even_empty=True)
+NO_BACKSTEPS = must(lambda path: ".." not in path.split("/"), "climbs out of its folder", "remove the `..`")
+RELATIVE = must(lambda path: path[0] != "/", "must be a relative path", "remove the leading `/`")
+
+
+def label_problems(labels: Node) -> Iterator[Problem]:
+    for entry in labels.entries:
+        if not is_qualified_name(entry.name) and not entry.absent:
+            yield Problem(entry.key, f"{code(entry.name)} is not a valid label key", _KEY_ADVICE)
+        elif entry and not is_label_value(entry.text):
+            yield Problem(entry, f"{code(entry.text)} is not a valid label value", _VALUE_ADVICE)
+
+
+def labels(node: Node) -> Problem | None:
+    return next(label_problems(node), None)
+
+
+def annotations(node: Node) -> Problem | None:
+    for entry in node.entries:
+        if not is_qualified_name(entry.name.lower()) and not entry.absent:
+            return Problem(entry.key, f"{code(entry.name)} is not a valid annotation key", _KEY_ADVICE)
+    if (size := sum(len(entry.name) + len(entry.text) for entry in node.entries)) > _MOST_ANNOTATION_BYTES:
+        return Problem(node, f"the annotations take {size // 1024} KiB", "keep them under 256 KiB")
+    return None
+
+
+def requirement_rows(*operators: str) -> Rows:
+    """One item of `matchExpressions`."""
+    return {
+        "": (
+            when("operator", ("In", "NotIn", "Gt", "Lt"), needs="values"),
+            when("operator", ("Exists", "DoesNotExist"), forbids="values"),
+        ),
+        "key": LABEL_KEY,
+        "operator": one_of("In", "NotIn", "Exists", "DoesNotExist", *operators, even_empty=True),
+    }
+
+
+LABEL_SELECTOR: Rows = {
+    "matchLabels": labels,
+    **under("matchExpressions.*", requirement_rows()),
+    "matchExpressions.*.values.*": LABEL_VALUE,
+}

@@ -1,0 +1,1 @@
+"""The operator refuses the job."""

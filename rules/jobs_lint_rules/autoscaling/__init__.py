@@ -1,0 +1,1 @@
+"""Autoscalers that are aimed at training jobs."""

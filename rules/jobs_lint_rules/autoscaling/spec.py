@@ -1,0 +1,126 @@
+"""An autoscaler's bounds and metrics."""
+
+from collections.abc import Iterator
+
+from jobs_lint.models.autoscaler import Autoscaler, Scaling
+from jobs_lint.models.base import known
+from jobs_lint.models.job import PyTorchJob
+from jobs_lint.models.quantity import parse_quantity
+from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
+from jobs_lint_rules._tables import Table, at_least, at_most_one, between, exactly_one, must, one_of, required
+
+_BLOCKS = {
+    "Resource": "resource",
+    "ContainerResource": "containerResource",
+    "Pods": "pods",
+    "Object": "object",
+    "External": "external",
+}
+_ANY_BLOCK = "|".join(_BLOCKS.values())
+
+
+def _has_its_block(metric: Node) -> Problem | None:
+    kind = metric["type"]
+    if kind and kind.text not in _BLOCKS:
+        return Problem(kind, f"there is no metric type {code(kind.text)}", suggest(kind.text, _BLOCKS))
+    if kind and metric[_BLOCKS[kind.text]].absent:
+        return Problem(
+            kind, f"a {kind.text} metric needs a {code(_BLOCKS[kind.text])} block", "add it, or change the type"
+        )
+    return None
+
+
+_METRIC = Table(
+    {
+        "": (_has_its_block, at_most_one(*_BLOCKS.values())),
+        "resource|containerResource.name": required,
+        "resource|containerResource.target": exactly_one("averageUtilization", "averageValue"),
+        "containerResource.container": required,
+        "pods|object|external.metric.name": required,
+        "pods.target.averageValue": required,
+        "external.target": exactly_one("value", "averageValue"),
+        f"{_ANY_BLOCK}.target.type": one_of("Utilization", "Value", "AverageValue", even_empty=True),
+        f"{_ANY_BLOCK}.target.averageUtilization": at_least(1),
+        f"{_ANY_BLOCK}.target.value|averageValue": must(
+            lambda value: (parse_quantity(str(value)) or 0) > 0, "is not above 0", "use a positive amount"
+        ),
+    }
+)
+_OWN_SPEC = Table(
+    {
+        "maxReplicas|targetCPUUtilizationPercentage": at_least(1),
+        "behavior.scaleUp|scaleDown.stabilizationWindowSeconds": between(0, 3600),
+        "behavior.scaleUp|scaleDown.selectPolicy": one_of("Max", "Min", "Disabled"),
+        "behavior.scaleUp|scaleDown.policies.*.type": one_of("Pods", "Percent"),
+        "behavior.scaleUp|scaleDown.policies.*.value": at_least(1),
+        "behavior.scaleUp|scaleDown.policies.*.periodSeconds": between(1, 1800),
+    }
+)
+
+
+@rule(Severity.ERROR)
+def hpa_invalid_spec(scaling: Scaling) -> Iterator[Problem]:
+    """An autoscaler's spec would be refused.
+
+    Each metric has a known type and exactly that type's block. The operator creates the HPA for
+    `elasticPolicy.metrics` before any pod, so there a refusal means that the job never gets pods.
+    """
+    for metric in scaling.metrics:
+        yield from _METRIC.problems(metric)
+    if isinstance(scaling.host, Autoscaler):  # an elasticPolicy's bounds are `elastic-bounds`
+        yield from _OWN_SPEC.problems(scaling.node)
+        least, most = known(scaling.node["minReplicas"]), known(scaling.node["maxReplicas"])
+        may_reach_zero = any(metric["type"].text in ("Object", "External", "") for metric in scaling.metrics)
+        if least and least.value < (0 if may_reach_zero else 1):
+            yield Problem(least.node, f"minReplicas is {least.value}", "use 1 or more")
+        elif least and most and least.value > most.value > 0:
+            message = f"minReplicas {least.value} is above maxReplicas {most.value}"
+            yield Problem(least.node, message, "lower it, or raise maxReplicas", {most.node: "the maximum"})
+
+
+@rule(Severity.ERROR)
+def hpa_missing_request(scaling: Scaling) -> Iterator[Problem]:
+    """An autoscaler targets the utilization of a resource that a Worker container does not request.
+
+    Utilization is use divided by the request, so the HPA reports FailedGetResourceMetric and never scales. A
+    limit is enough, since it defaults the request.
+    """
+    sources = [metric[block] for metric in scaling.metrics for block in ("resource", "containerResource")]
+    wanted = [
+        (one["name"].text, one["container"], one["name"]) for one in sources if one.get("target", "averageUtilization")
+    ]
+    if percentage := scaling.node["targetCPUUtilizationPercentage"]:
+        wanted.append(("cpu", scaling.node["container"], percentage))
+    worker = job.replicas.get("Worker") if wanted and (job := scaling.job) else None
+    for resource, only, place in wanted:
+        for container in worker.pod.containers if worker and resource else ():
+            is_counted = only.absent or only.text == container.name.text
+            if is_counted and container.requests[resource].absent and container.limits[resource].absent:
+                message = f"Worker container {code(container.name.text)} requests no {resource}, so it never scales"
+                advice = f"add `resources.requests.{resource}` to it, or target an `AverageValue`"
+                yield Problem(place, message, advice, {container.name: "this container"})
+
+
+@rule(Severity.WARNING)
+def hpa_bounds_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
+    """An HPA scales a job beyond what its rendezvous allows.
+
+    Above the elastic `maxReplicas` the surplus pods never train, and below `minReplicas` there is no quorum.
+    Without an elasticPolicy, running pods keep their old world size.
+    """
+    job = hpa.job
+    if not isinstance(job, PyTorchJob) or job.elastic_policy["metrics"]:
+        return
+    if job.elastic_policy.absent:
+        message = f"{code(job.display_name)} has no elasticPolicy, so its pods cannot follow a change in their number"
+        yield Problem(hpa.reference["name"], message, "add an elasticPolicy to the job", {job.name: "the job"})
+        return
+    for name, default, sign, outcome in (
+        ("maxReplicas", None, 1, "surplus pods never train"),
+        ("minReplicas", 1, -1, "the rendezvous loses its quorum"),
+    ):
+        own, elastic = known(hpa.spec[name], default), job.bound(name)
+        masters = name == "minReplicas" and "Master" in job.replicas
+        if own and elastic and own.value > 0 and sign * (own.value + masters - elastic.value) > 0:
+            message = f"{name} is {own.value} here and {elastic.value} in the job, so {outcome}"
+            yield Problem(own.node, message, f"set it to {elastic.value}", {elastic.node: "the job's bound"})

@@ -1,0 +1,1 @@
+"""Elastic jobs, and the Master that they do not have."""

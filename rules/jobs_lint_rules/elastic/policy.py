@@ -1,0 +1,112 @@
+"""The fields of an elasticPolicy."""
+
+from collections.abc import Iterator
+
+from jobs_lint.models.flyte import REPLICA_FIELDS, FlyteTask, field
+from jobs_lint.models.job import PyTorchJob
+from jobs_lint.models.trainer import Runtime, TrainJob
+from jobs_lint.rule import Problem, Put, Remove, Severity, code, plural, rule, safe_fix, suggest
+
+_BACKENDS = ("c10d", "etcd", "etcd-v2", "static")
+
+
+def _flags(job: PyTorchJob) -> str:
+    """The text in which torchrun flags, which beat the policy, would be."""
+    return " ".join(word.text for pod in job.pods for one in pod.containers for word in one.words).replace("_", "-")
+
+
+@rule(Severity.ERROR)
+def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
+    """An elastic job's bounds are impossible, or its pod count is outside them.
+
+    The operator creates as many Workers as `replicas` says, whatever the bounds, and only an autoscaler changes
+    that. Too few pods never reach a quorum, and surplus pods hold their GPUs without training.
+    """
+    policy = job.elastic_policy
+    if not policy or "--nnodes" in _flags(job) or job.lacks("Worker"):
+        return
+    least, most, pods = job.bound("minReplicas"), job.bound("maxReplicas"), job.pod_count
+    if least and least.value < 1 and least.node.name != "replicas":
+        yield Problem(
+            least.node, f"{least.node.name} is {least.value}, and torchrun needs at least 1 node", "use 1 or more"
+        )
+    elif least and most and least.value > most.value:
+        message = f"minReplicas {least.value} is above maxReplicas {most.value}"
+        yield Problem(least.node, message, "lower it, or raise maxReplicas", {most.node: "the maximum"})
+    elif pods and pods.value > 0 and least and most and policy["metrics"].absent:
+        # With a Master, too many pods is `master-in-elastic-job`.
+        is_over = pods.value > most.value and "Master" not in job.replicas
+        if (pods.value < least.value or is_over) and not job.is_scaled_from_outside:
+            bound, outcome = (most, "the rest never train") if is_over else (least, "the rendezvous never completes")
+            message = f"the job has {plural(pods.value, 'pod')}, but {bound.node.name} is {bound.value}, so {outcome}"
+            yield Problem(
+                pods.node, message, f"keep the pods within {least.value} to {most.value}", {bound.node: "set here"}
+            )
+
+
+@rule(Severity.ERROR)
+def broken_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
+    """An elasticPolicy's rendezvous settings cannot work.
+
+    `standalone: true` sets a variable that torchrun crashes on, and so do an unknown backend and a negative
+    `maxRestarts`. An etcd backend needs the address of an etcd. An empty `rdzvConf` is a warning: the
+    operator's code suggests that it panics.
+    """
+    policy = job.elastic_policy
+    if not policy:
+        return
+    backend, flags = policy["rdzvBackend"], _flags(job)
+    if policy["standalone"].value is True:
+        yield Problem(policy["standalone"], "`standalone: true` makes torchrun crash as it starts", "remove it")
+    if policy["rdzvConf"].data() == [] and not policy["rdzvConf"].open:
+        yield Problem(
+            policy["rdzvConf"], "an empty rdzvConf makes the operator panic", "remove it", severity=Severity.WARNING
+        )
+    if (policy["maxRestarts"].integer or 0) < 0 and "--max-restarts" not in flags:
+        yield Problem(policy["maxRestarts"], "maxRestarts is negative", "use 0 or more", severity=Severity.WARNING)
+    if not backend.text or "--rdzv-backend" in flags:
+        return
+    if backend.text not in _BACKENDS:
+        yield Problem(
+            backend, f"torchrun has no rendezvous backend {code(backend.text)}", suggest(backend.text, _BACKENDS[:3])
+        )
+    elif backend.text.startswith("etcd") and policy["rdzvHost"].absent and "--rdzv-endpoint" not in flags:
+        worker = job.replicas.get("Worker")
+        # Worker 0 could start an etcd itself, from a script or in a second container.
+        if worker and "etcd" not in flags and len(worker.pod.all_containers) == 1:
+            message = f"the {backend.text} backend points at worker 0, where no etcd runs"
+            yield Problem(backend, message, "set `rdzvHost` and `rdzvPort`, or use `c10d`")
+
+
+@rule(Severity.WARNING)
+def deprecated_field(job: PyTorchJob) -> Iterator[Problem]:
+    """A field or a runtime is deprecated.
+
+    `elasticPolicy.nProcPerNode` gave way to `spec.nprocPerNode`, which is a string; the fix moves it. Flyte's
+    replica settings moved under `common`. Trainer marks a runtime that it will remove with a label.
+    """
+    if job.release >= (1, 7) and (old := job.elastic_policy["nProcPerNode"]):
+        # 1.7 passes the new field on only in a job with a Master.
+        fix = safe_fix(Remove(old), Put(job.spec, ("nprocPerNode",), old.text)) if job.release >= (1, 8) else None
+        yield Problem(
+            old.key, "elasticPolicy.nProcPerNode is deprecated", f'set `spec.nprocPerNode: "{old.text}"`', fix=fix
+        )
+
+
+@deprecated_field.also
+def _in_flyte_task(task: FlyteTask) -> Iterator[Problem]:
+    for replica in task.replicas:
+        outer = [field(replica, name) for name in REPLICA_FIELDS]
+        if replica["common"].absent and (first := next(filter(None, outer), None)):
+            yield Problem(first.key, f"{replica.name}.{first.name} is deprecated", "move the settings under `common`")
+
+
+@deprecated_field.also
+def _deprecated_runtime(item: Runtime | TrainJob) -> Iterator[Problem]:
+    runtime = item if isinstance(item, Runtime) else item.runtime
+    if runtime and (label := runtime.deprecation):
+        message = f"runtime {code(runtime.display_name)} is marked as deprecated"
+        if runtime is item:
+            yield Problem(label, message, "move its jobs to a supported runtime")
+        else:
+            yield Problem(item.anchor, message, "use a supported runtime", {label: "marked here"})

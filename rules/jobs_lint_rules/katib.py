@@ -1,0 +1,46 @@
+"""A Katib Experiment does not fit the job that it runs."""
+
+import re
+from collections.abc import Iterator
+
+from jobs_lint.models.job import TrainingJob
+from jobs_lint.models.katib import Experiment
+from jobs_lint.rule import Problem, Severity, code, rule, suggest
+
+_JOB_CONDITIONS = ("Created", "Running", "Restarting", "Suspended", "Succeeded", "Failed")
+
+
+@rule(Severity.ERROR)
+def katib_container_mismatch(experiment: Experiment) -> Iterator[Problem]:
+    """`primaryContainerName` names no container of the trial.
+
+    Katib's webhook refuses the trial's pod, while the trial itself shows as Running.
+    """
+    name, trial = experiment.template["primaryContainerName"], experiment.trial
+    is_known = trial.kind != "TrainJob" and all(pod.lists_every_container for pod in trial.pods)
+    if isinstance(trial, TrainingJob):
+        is_known &= trial.lists_every_replica
+    names = {container.name.text: None for pod in trial.pods for container in pod.containers}
+    if name and is_known and names and name.text not in names:
+        yield Problem(name, f"the trial has no container {code(name.text)}", suggest(name.text, names))
+
+
+@rule(Severity.WARNING)
+def katib_condition_mismatch(experiment: Experiment) -> Iterator[Problem]:
+    """A trial waits for a condition that its job never reports.
+
+    A batch Job and a TrainJob report `Complete`, and the training operator's jobs `Succeeded`. With the wrong
+    one, no trial ever ends.
+    """
+    trial = experiment.trial
+    is_operators = isinstance(trial, TrainingJob)
+    for field, end in (
+        ("successCondition", "Succeeded" if is_operators else "Complete"),
+        ("failureCondition", "Failed"),
+    ):
+        condition = experiment.template[field]
+        found = re.match(r'status\.conditions\.#\(type=="(\w+)"\)', condition.text)
+        if found and (found[1] not in _JOB_CONDITIONS if is_operators else found[1] == "Succeeded"):
+            if trial.kind != "JobSet":
+                message = f"a {trial.kind} never reports the condition {code(found[1])}"
+                yield Problem(condition.part(found[1]), message, f"use {code(end)}")

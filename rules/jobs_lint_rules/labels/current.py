@@ -1,0 +1,122 @@
+"""Today's label keys, used in ways that cannot work."""
+
+from collections.abc import Iterator
+
+from jobs_lint.models.base import is_count
+from jobs_lint.models.batch import BatchJob
+from jobs_lint.models.job import Replica, TrainingJob
+from jobs_lint.models.labels import (
+    ALL_ROLES,
+    CURRENT_KEYS,
+    JOB_NAME,
+    JOB_ROLE,
+    OPERATOR_NAME,
+    OPERATOR_NAMES,
+    PREFIX,
+    REPLICA_INDEX,
+    REPLICA_TYPE,
+    operator_labels,
+)
+from jobs_lint.models.pod import ISTIO_INJECT
+from jobs_lint.models.selector import Selector, Term
+from jobs_lint.models.trainer import TrainJob
+from jobs_lint.rule import Problem, Severity, closest, code, rule, suggest
+
+_QUEUE = "kueue.x-k8s.io/queue-name"
+# What each key can be on the pods of any job at all.
+_ANY_JOB = {REPLICA_TYPE: sorted(ALL_ROLES), JOB_ROLE: ["master", "launcher", "worker"], OPERATOR_NAME: OPERATOR_NAMES}
+
+
+@rule(Severity.ERROR)
+def unmatchable_selector(selector: Selector) -> Iterator[Problem]:
+    """A selector uses the operator's keys with a value that no pod gets.
+
+    Label values are lower case, so `replica-type: Worker` matches nothing. Only a v2beta1 MPIJob has
+    `job-role: worker`, and it has no `replica-type`. A TrainJob's pods have JobSet's labels instead.
+    """
+    for term in selector.terms:
+        if term.key.startswith(PREFIX) and term.requires:
+            problem = _unmatched(selector, term)
+            if problem and not selector.is_set_by_hand(term):
+                yield problem
+
+
+def _unmatched(selector: Selector, term: Term) -> Problem | None:
+    job, key = selector.job, term.key
+    if key not in CURRENT_KEYS:
+        name = closest(key.removeprefix(PREFIX), (one.removeprefix(PREFIX) for one in CURRENT_KEYS), cutoff=0.8)
+        return Problem(term.node, f"no pod has label {code(key)}", f"use {code(PREFIX + name)}") if name else None
+    if selector.targets.training_operator == (1, 3) and job and not job.is_mpi_v2:
+        return Problem(term.node, f"training-operator 1.3 does not set {code(key)}", "use the key without its prefix")
+    if not term.texts:
+        return None
+    place, shown = term.values[0] if term.values else term.node, code(term.texts[0])
+    if key == JOB_NAME:
+        name = term.texts[0]
+        if not selector.jobs and selector.nearest(TrainJob, (name, "TrainJob"), lambda other: other.name.text == name):
+            return Problem(
+                term.node,
+                f"the pods of TrainJob {shown} do not have this label",
+                "use `jobset.sigs.k8s.io/jobset-name`",
+            )
+        return None
+    if key == REPLICA_INDEX:
+        return None if any(map(is_count, term.texts)) else Problem(place, f"{shown} is not an index", "use a number")
+    possible = list(_ANY_JOB[key])
+    if job and job.lists_every_replica:
+        possible = sorted({value for replica in job.all_replicas if (value := operator_labels(replica).get(key))})
+        if term.texts == ["master"] and "Master" in job.facts.roles and key != OPERATOR_NAME:
+            return None  # `missing-master-reference`
+    if any(text in possible for text in term.texts):
+        return None
+    owner = f"no pod of {job.kind} {code(job.display_name)}" if job else "no pod"
+    other_key = JOB_ROLE if key == REPLICA_TYPE else REPLICA_TYPE
+    is_role = key != OPERATOR_NAME and job and term.texts[0] in (role.lower() for role in job.replicas)
+    advice = f"use the key {code(other_key)}" if is_role else suggest(term.texts[0], possible) or "remove it"
+    return Problem(place, f"{owner} has {key}={term.texts[0]}", advice)
+
+
+@rule(Severity.WARNING)
+def overwritten_label(replica: Replica) -> Iterator[Problem]:
+    """A pod template sets a label that the operator replaces.
+
+    The operator silently writes its own value over it, so a selector on the template's value matches nothing.
+    """
+    labels = replica.pod.labels
+    if not any(key.startswith(PREFIX) for key in labels.fields):
+        return
+    for key, value in operator_labels(replica).items():
+        if (
+            key.startswith(PREFIX)
+            and (label := labels[key])
+            and (label.text != value and (value or key == REPLICA_INDEX))
+        ):
+            message = (
+                f"the operator replaces this label's value with {code(value) if value else 'the index of each pod'}"
+            )
+            yield Problem(label.key, message, "remove it, or use a key of your own")
+
+
+@rule(Severity.WARNING)
+def misplaced_label(job: TrainingJob | TrainJob | BatchJob) -> Iterator[Problem]:
+    """A label or annotation is in a place where nothing reads it.
+
+    Kueue takes the queue from the job's own labels, so anywhere else the job bypasses the queue. Istio takes its
+    opt-out from the pod, so on the job it does nothing, and the sidecar keeps the pods from completing.
+    """
+    labels, annotations = job.metadata["labels"], job.metadata["annotations"]
+    if (
+        _QUEUE in job.context.document.text
+        and labels[_QUEUE].absent
+        and job.kind != "CronJob"
+        and not job.context.wrapped
+    ):
+        places = [annotations, *(one for pod in job.pods for one in (pod.labels, pod.metadata["annotations"]))]
+        if queue := next((place[_QUEUE] for place in places if place[_QUEUE]), None):
+            yield Problem(
+                queue.key, "Kueue does not read the job's queue from here", "move it to the job's `metadata.labels`"
+            )
+    for choice in (labels[ISTIO_INJECT], annotations[ISTIO_INJECT]):
+        if choice.text == "false" and any(pod.istio_choice.absent for pod in job.pods) and job.kind != "TrainJob":
+            message = "Istio reads this on pods, and the job does not pass it on"
+            yield Problem(choice.key, message, "move it to the `metadata` of each pod template")

@@ -1,0 +1,157 @@
+"""Label keys that the operators, or Kubernetes, no longer set."""
+
+from collections.abc import Iterator
+
+from jobs_lint.models.base import KubernetesObject
+from jobs_lint.models.job import TrainingJob
+from jobs_lint.models.labels import (
+    ALL_ROLES,
+    JOB_NAME,
+    JOB_ROLE,
+    OLD_KEYS,
+    OLD_NODE_KEYS,
+    OPERATOR_NAME,
+    PREFIX,
+    REPLICA_INDEX,
+    REPLICA_TYPE,
+    TELLING_VALUES,
+    operator_labels,
+)
+from jobs_lint.models.pod import Pod
+from jobs_lint.models.selector import Selector, Term, equality_terms, placement_rules, selectors_of
+from jobs_lint.rule import OPERATOR, Fix, Node, Problem, Remove, Severity, code, rule, safe_fix, unsafe_fix
+
+
+@rule(Severity.ERROR)
+def deprecated_label(selector: Selector) -> Iterator[Problem]:
+    """A label key is one that the operator, or Kubernetes, no longer sets.
+
+    The training operator's keys gained the prefix `training.kubeflow.org/` in 1.4, and the old ones went in
+    1.6. A selector on an old key is an error where it matches nothing, and a warning where both are still set.
+    An old key merely written as a label is a warning, and so are Kubernetes' own `beta` node labels.
+
+    Keys such as `job-name` are common words, so they count only where something ties them to a training job. A
+    key that the pod template sets and a selector reads is an ordinary label. The fix renames the key, and the
+    value too where that changed.
+    """
+    for term in selector.terms:
+        if term.key not in OLD_KEYS or not _is_tied(selector, term) or selector.is_set_by_hand(term):
+            continue
+        job = selector.job
+        new_key, new_value = _successor(term, job, selector)
+        has_old, has_new = _what_is_set(term.key, new_key, job, selector)
+        if has_old and not has_new:
+            continue
+        advice = f"use {code(f'{new_key}: {new_value}' if new_value else new_key)}"
+        fix = _fix(term, new_key, new_value, job, selector)
+        if has_old:
+            message = f"label {code(term.key)} is deprecated, and training-operator 1.6 stops setting it"
+            yield Problem(term.node, message, advice, severity=Severity.WARNING, fix=fix)
+        else:
+            outcome = "no pod matches" if term.requires else "it has no value"
+            message = f"the operator no longer sets label {code(term.key)}, so {outcome}"
+            is_dated = OLD_KEYS[term.key].last_set > (0,) and not (job and job.is_mpi_v2)
+            yield Problem(term.node, message, advice, fix=fix, target=OPERATOR * is_dated)
+
+
+def _has_operator_value(term: Term, job: TrainingJob | None = None) -> bool:
+    successor = OLD_KEYS[term.key].successor
+    if successor == OPERATOR_NAME:
+        return all(text in TELLING_VALUES for text in term.texts)
+    if successor in (REPLICA_TYPE, JOB_ROLE):
+        return all(text.lower() in ALL_ROLES for text in term.texts)
+    if successor == REPLICA_INDEX:
+        return all(text.isdigit() for text in term.texts)
+    return job is None or not term.texts or job.name.text in term.texts
+
+
+def _is_tied(selector: Selector, term: Term) -> bool:
+    """Whether this key is about a training job's pods, and not a common word that something else uses."""
+    if not OLD_KEYS[term.key].generic:
+        return True
+    if not _has_operator_value(term):
+        return False
+    if term.key == "job-name" and selector.names_batch_job:
+        return False
+    old = [one for one in selector.terms if one.key in OLD_KEYS and _has_operator_value(one)]
+    return (
+        any(one.key.startswith(PREFIX) for one in selector.terms)
+        or any(not OLD_KEYS[one.key].generic or set(one.texts) & set(TELLING_VALUES) for one in old)
+        or len({one.key for one in old if one.texts}) > 1
+        or bool(selector.jobs)
+        or (isinstance(selector.host, TrainingJob) and _has_operator_value(term, selector.host))
+    )
+
+
+def _successor(term: Term, job: TrainingJob | None, selector: Selector) -> tuple[str, str]:
+    key, value = OLD_KEYS[term.key].successor, ""
+    kinds = (OLD_KEYS[one.key].kind for one in selector.terms if one.key in OLD_KEYS)
+    kind = job.kind if job else next(filter(None, kinds), "PyTorchJob" if "pytorch-operator" in term.texts else "")
+    if job and job.is_mpi_v2:
+        return JOB_ROLE if key == REPLICA_TYPE else key, "mpi-operator" if key == OPERATOR_NAME else ""
+    if OLD_KEYS[term.key].kind == "MPIJob" and key == JOB_ROLE and job:
+        key = REPLICA_TYPE
+    if key == OPERATOR_NAME:
+        value = f"{kind.lower() or '<kind>'}-controller"
+    elif len(term.texts) == 1 and key != JOB_NAME and not term.texts[0].islower() and not term.texts[0].isdigit():
+        value = term.texts[0].lower()
+    if selector.targets.training_operator == (1, 3):  # it has only the unprefixed keys
+        return ("group-name", "kubeflow.org") if key == OPERATOR_NAME else (key.removeprefix(PREFIX), value)
+    return key, value
+
+
+def _what_is_set(old: str, new: str, job: TrainingJob | None, selector: Selector) -> tuple[bool, bool]:
+    release = selector.targets.training_operator
+    if not (job and job.all_replicas):
+        return release <= OLD_KEYS[old].last_set, release >= ((1, 5) if OLD_KEYS[old].kind == "MPIJob" else (1, 4))
+    keys = {key for replica in job.all_replicas for key in operator_labels(replica)}
+    # Where no pod has a master role, the key's age is told by its neighbour.
+    if old == "job-role" and not keys & {old, JOB_ROLE}:
+        old, new = "replica-type", REPLICA_TYPE
+    return old in keys, new in keys and new != old
+
+
+def _fix(term: Term, key: str, value: str, job: TrainingJob | None, selector: Selector) -> Fix | None:
+    # The two MPI operators put the role under different keys.
+    is_ambiguous = "<" in value or (OLD_KEYS[term.key].kind == "MPIJob" and key == JOB_ROLE and not job)
+    if is_ambiguous or any(other.key == key for other in selector.terms) or (value and len(term.values) > 1):
+        return None
+    return safe_fix(*term.rewritten(key, value))
+
+
+@deprecated_label.also
+def _written_as_label(job: TrainingJob) -> Iterator[Problem]:
+    if job.release == (1, 3) and not job.is_mpi_v2:
+        return
+    for labels in (job.metadata["labels"], *(pod.labels for pod in job.pods)):
+        for term in equality_terms(labels) if not OLD_KEYS.keys().isdisjoint(labels.fields) else ():
+            old = OLD_KEYS.get(term.key)
+            if old and (not old.generic or (term.texts and _has_operator_value(term, job))) and not _is_read(job, term):
+                message = f"label {code(term.key)} is an old key of the operator's, and nothing here selects it"
+                advice = f"remove it: the operator sets {code(old.successor)} on each pod"
+                yield Problem(
+                    term.node, message, advice, severity=Severity.WARNING, fix=unsafe_fix(Remove(term.values[0]))
+                )
+
+
+def _is_read(job: TrainingJob, label: Term) -> bool:
+    def reads(other: KubernetesObject) -> bool:
+        terms = (term for selector in selectors_of(other) for term in selector.terms if term.key == label.key)
+        return any(not term.texts or not label.texts or label.texts[0] in term.texts for term in terms)
+
+    searches = ((label.key, *label.texts), (label.key,))
+    return reads(job) or any(job.nearest(KubernetesObject, words, reads) for words in searches)
+
+
+@deprecated_label.also
+def _node_label(pod: Pod) -> Iterator[Problem]:
+    if "beta.kubernetes.io/" not in pod.resource.context.document.text:
+        return
+    items = (node for node in pod.spec.get("affinity", "nodeAffinity").walk() if node.name == "key")
+    keys: list[Node] = [*items, *(one["topologyKey"] for one in placement_rules(pod.spec))]
+    for term in (*equality_terms(pod.spec["nodeSelector"]), *(Term(key.text, key, []) for key in keys)):
+        if new := OLD_NODE_KEYS.get(term.key):
+            message = f"Kubernetes has deprecated the node label {code(term.key)}"
+            yield Problem(
+                term.node, message, f"use {code(new)}", severity=Severity.WARNING, fix=safe_fix(*term.rewritten(new))
+            )

@@ -1,0 +1,124 @@
+"""The job does not end, or retry, as written."""
+
+from collections.abc import Iterator
+
+from jobs_lint.models.base import KubernetesObject, known
+from jobs_lint.models.job import Replica, TrainingJob
+from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, rule, safe_fix, unsafe_fix
+from jobs_lint_rules._tables import one_of
+
+_CLEAN_POD_POLICY = one_of("All", "Running", "None")
+
+
+@rule(Severity.WARNING)
+def ignored_restart_policy(replica: Replica) -> Iterator[Problem]:
+    """A restart policy is not the one that takes effect.
+
+    The operator replaces the template's `restartPolicy` with the replica's, or with its default. The fix moves
+    the template's up to the replica if that has none; removing it where both are set is unsafe. A v1 MPIJob
+    treats `ExitCode` as `Never`.
+    """
+    own, inner, effective = replica.node["restartPolicy"], replica.pod.spec["restartPolicy"], replica.restart_policy
+    if inner.text and effective and inner.text != effective.replace("ExitCode", "Never"):
+        is_movable = own.absent and inner.text in ("Never", "OnFailure")
+        fix = safe_fix(Move(inner, replica.node, ("restartPolicy",))) if is_movable else unsafe_fix(Remove(inner))
+        message = f"the operator replaces this with the replica's {'' if own else 'default '}policy, {code(effective)}"
+        related = {own: "this one applies"} if own else {}
+        yield Problem(inner, message, "set restartPolicy on the replica, beside `template`", related, fix=fix)
+    if own.text == "ExitCode" and replica.job.kind == "MPIJob" and not replica.job.is_mpi_v2:
+        yield Problem(
+            own, "an MPIJob treats `ExitCode` as `Never`, so nothing is retried", "use `OnFailure` or `Never`"
+        )
+
+
+@rule(Severity.WARNING)
+def never_completes(job: TrainingJob) -> Iterator[Problem]:
+    """Nothing can make the job succeed.
+
+    With `restartPolicy: Always` on the role that decides success, training starts again each time it ends. A
+    TFJob needs a Chief, a Master or a Worker to have such a role at all.
+    """
+    decider = job.deciding_replica
+    if decider and decider.restart_policy == "Always" and not job.is_mpi_v2:
+        message = f"the {decider.role} decides success, and `Always` restarts it each time it succeeds"
+        yield Problem(decider.node["restartPolicy"], message, "use `OnFailure`")
+    elif job.kind == "TFJob" and job.replicas and all(map(job.lacks, job.facts.deciders)):
+        yield Problem(job.replica_map, "no Chief, Master or Worker can complete this TFJob", "add one")
+
+
+@rule(Severity.WARNING)
+def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
+    """`backoffLimit` does not limit anything.
+
+    It counts restarts of containers. With `restartPolicy: ExitCode` the operator makes a new pod instead, so
+    the count stays at 0 and the retries never end.
+    """
+    limit = known(job.run_policy["backoffLimit"])
+    if limit and limit.value > 0 and job.kind != "MPIJob":
+        if policy := next(
+            (one.node["restartPolicy"] for one in job.all_replicas if one.restart_policy == "ExitCode"), None
+        ):
+            message = f"backoffLimit {limit.value} does not count the pods that `ExitCode` recreates"
+            yield Problem(limit.node, message, "use `restartPolicy: OnFailure`", {policy: "set here"})
+
+
+@rule(Severity.ERROR)
+def invalid_clean_pod_policy(job: TrainingJob) -> Iterator[Problem]:
+    """`cleanPodPolicy` is not `All`, `Running` or `None`.
+
+    The operator takes any other word as `All`, so with `none` it deletes the pods, and the logs, that were to
+    be kept.
+    """
+    for policy in (job.run_policy["cleanPodPolicy"], job.spec["cleanPodPolicy"] if job.kind == "MPIJob" else None):
+        if policy and not job.is_mpi_v2 and (problem := _CLEAN_POD_POLICY(policy)):
+            yield problem._replace(message=f"cleanPodPolicy {code(policy.text)} is unknown, so every pod is deleted")
+
+
+@rule(Severity.ERROR)
+def invalid_deadline(job: TrainingJob) -> Iterator[Problem]:
+    """A deadline or a retry limit has run out before the job starts.
+
+    Neither 0 nor -1 means "no limit": the job fails as soon as the operator looks at it. Leave the field out
+    instead.
+    """
+    for name, least in (("activeDeadlineSeconds", 1), ("backoffLimit", 0)):
+        if not job.is_mpi_v2 and (limit := known(job.run_policy[name])) and limit.value < least:
+            yield Problem(
+                limit.node, f"{name} is {limit.value}, so the job fails at once", "remove it to have no limit"
+            )
+
+
+@rule(Severity.ERROR)
+def gang_never_schedules(job: TrainingJob) -> Iterator[Problem]:
+    """A gang needs more pods than the job has.
+
+    The gang scheduler waits for `minAvailable` pods before it places any, so the job stays pending for good.
+    """
+    needed = known(job.run_policy.get("schedulingPolicy", "minAvailable"))
+    if needed and (pods := job.pod_count) and needed.value > pods.value:
+        message = f"the gang waits for {needed.value} pods, but the job has {plural(pods.value, 'pod')}"
+        yield Problem(needed.node, message, f"lower it to {pods.value}, or remove it", {pods.node: "the pods"})
+
+
+@rule(Severity.WARNING)
+def sidecar_blocks_completion(replica: Replica) -> Iterator[Problem]:
+    """Istio adds a sidecar that keeps a pod from completing.
+
+    The proxy runs on after training ends, and it can block traffic between the pods. This is reported only
+    where the repository shows that injection is on: the job's Namespace is there, with Istio's label.
+    """
+    job, pod = replica.job, replica.pod
+    if not (job.namespace and pod.spec and pod.istio_choice.absent) or pod.spec["hostNetwork"].value is True:
+        return
+    if "quitquitquit" in job.context.document.text or pod.metadata.get("annotations", "sidecar.istio.io/nativeSidecar"):
+        return
+
+    def is_its_namespace(other: KubernetesObject) -> bool:
+        return other.kind == "Namespace" and other.name.text == job.namespace.text
+
+    found = job.nearest(KubernetesObject, ("kind", "Namespace", job.namespace.text), is_its_namespace)
+    labels = found[0].metadata["labels"] if len(found) == 1 else None
+    if labels and (switch := labels["istio-injection"] or labels["istio.io/rev"]) and switch.text != "disabled":
+        message = f"Istio adds a sidecar to the {replica.role} pods, which keeps them from completing"
+        advice = 'add the label `sidecar.istio.io/inject: "false"` to the pod template'
+        yield Problem(replica.node["template"], message, advice, {switch: "injection is on"})

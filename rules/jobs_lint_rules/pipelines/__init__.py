@@ -1,0 +1,1 @@
+"""Components, TaskSpecs and compiled pipelines."""

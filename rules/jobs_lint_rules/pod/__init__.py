@@ -1,0 +1,1 @@
+"""The job is stored, but its pods or services are refused."""

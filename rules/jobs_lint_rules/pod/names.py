@@ -1,0 +1,91 @@
+"""The names that pods and services get, and names that must not repeat."""
+
+from collections.abc import Iterator
+
+from jobs_lint.models.base import Resource, known
+from jobs_lint.models.batch import JobSet
+from jobs_lint.models.job import PyTorchJob, TrainingJob
+from jobs_lint.models.pod import Container, Pod, Workload
+from jobs_lint.models.trainer import TrainJob
+from jobs_lint.rule import Kind, Node, Problem, Severity, code, rule
+from jobs_lint_rules._tables import repeats
+
+_LONGEST = 63
+_RANDOM_SUFFIX = 5
+
+
+def _too_long(job: Workload, suffix: str, what: str) -> Iterator[Problem]:
+    name, prefix = job.name, job.metadata["generateName"]
+    # The API server cuts a prefix short so that the name that it makes fits.
+    length = len(name.text) if name else min(len(prefix.text) + _RANDOM_SUFFIX, _LONGEST) if prefix else 0
+    # Past 63 the name is refused by itself, except in a v1 MPIJob.
+    if length + len(suffix) > _LONGEST and (
+        0 < length <= _LONGEST or (job.api_version.endswith("/v1") and job.kind == "MPIJob")
+    ):
+        message = f"the name with {code(suffix)} has {length + len(suffix)} characters, so {what}"
+        longest = _LONGEST - len(suffix) - (0 if name else _RANDOM_SUFFIX)
+        yield Problem(name or prefix, message, f"shorten it to {longest} characters")
+
+
+@rule(Severity.ERROR)
+def generated_name_too_long(job: TrainingJob) -> Iterator[Problem]:
+    """A job's name is valid, but the names made from it are too long.
+
+    Each replica gets a Service called `JOB-role-index`, and that may have 63 characters. The job is admitted,
+    and its pods never find each other. A JobSet, and so a TrainJob, needs even more room.
+    """
+    if len(job.display_name) < 30:
+        return
+    counts = {replica.role: replica.count.value if replica.count else 1 for replica in job.all_replicas}
+    if isinstance(job, PyTorchJob) and job.elastic_policy["metrics"] and (most := job.bound("maxReplicas")):
+        counts["Worker"] = max(counts.get("Worker", 0), most.value)
+    suffixes = [f"-{role.lower()}-{count - 1}" for role, count in counts.items() if count > 0 and role != "Launcher"]
+    if job.kind != "MPIJob":
+        yield from _too_long(job, max(suffixes, key=len, default=""), "its Service is refused")
+    else:  # v1 makes no Services, but still puts the name in a label
+        yield from _too_long(job, max(suffixes, key=len, default="") * job.is_mpi_v2, "its pods are refused")
+
+
+@generated_name_too_long.also
+def _jobset_names(job: TrainJob | JobSet) -> Iterator[Problem]:
+    jobset = job.runtime if isinstance(job, TrainJob) else job if job.kind == "JobSet" else None
+    suffixes = ["-node-0-0-xxxxx"] if isinstance(job, TrainJob) and not jobset else []
+    for one in jobset.jobs if jobset else ():
+        jobs, pods = known(one.entry["replicas"], 1), known(one.node["completions"], 1)
+        if isinstance(job, TrainJob) and one.name.text == "node":
+            pods = known(job.trainer["numNodes"], 1)
+        indexes = "-".join(str(max(count.value - 1, 0) if count else 0) for count in (jobs, pods))
+        suffixes.append(f"-{one.name.text}-{indexes}-xxxxx")
+    yield from _too_long(job, max(suffixes, key=len, default=""), "JobSet refuses it")
+
+
+@rule(Severity.ERROR)
+def duplicate_name(pod: Pod) -> Iterator[Problem]:
+    """Two containers, volumes, ports or mounts have the same name or path.
+
+    The pod is refused. The CRDs of training-operator 1.9, the MPI operator and Trainer go further, and refuse a
+    repeated environment variable too.
+    """
+    yield from _repeated("container", [container.name for container in pod.all_containers])
+    for field, noun in (("volumes", "volume"), ("schedulingGates", "gate"), ("resourceClaims", "claim")):
+        if len((listed := pod.spec[field]).items) > 1:
+            yield from _repeated(noun, [item["name"] for item in listed])
+
+
+@duplicate_name.also
+def _within_container(container: Container) -> Iterator[Problem]:
+    for field, key, noun in (("ports", "name", "port"), ("volumeMounts", "mountPath", "mount path")):
+        if len((listed := container.node[field]).items) > 1:
+            yield from _repeated(noun, [item[key] for item in listed])
+
+
+@duplicate_name.also
+def _refused_by_the_crd(resource: Resource) -> list[Problem]:
+    return [Problem.of(fault) for fault in resource.faults if fault.kind is Kind.DUPLICATE_ITEM]
+
+
+def _repeated(noun: str, names: list[Node]) -> list[Problem]:
+    return [
+        Problem(name, f"{noun} {code(name.text)} is given twice", "rename or remove one", {first: "first given here"})
+        for name, first in repeats(names)
+    ]

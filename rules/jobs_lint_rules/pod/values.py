@@ -1,0 +1,129 @@
+"""The rest of a pod: names, enums, ranges, DNS and host settings."""
+
+from collections.abc import Iterator
+
+from jobs_lint.models.job import Replica
+from jobs_lint.models.pod import Container, Pod
+from jobs_lint.rule import Node, Problem, Severity, code, rule
+from jobs_lint_rules._names import (
+    DNS_LABEL,
+    IP,
+    LABEL_KEY,
+    NONEMPTY_SUBDOMAIN,
+    SUBDOMAIN,
+    annotations,
+    is_subdomain,
+    label_problems,
+)
+from jobs_lint_rules._tables import Check, Table, between, exactly_one, is_empty, must, one_of, repeats, required, when
+
+_RESTART_POLICY = one_of("Always", "OnFailure", "Never", "ExitCode")
+
+
+def _at_most(count: int) -> Check:
+    def check(node: Node) -> Problem | None:
+        is_over = len(node.items) > count and not node.open
+        return (
+            Problem(node, f"{code(node.name)} has {len(node.items)} items", f"keep at most {count}")
+            if is_over
+            else None
+        )
+
+    return check
+
+
+def _distinct_resources(policies: Node) -> Problem | None:
+    for name, first in repeats(item["resourceName"] for item in policies):
+        return Problem(name, f"{code(name.text)} has two resize policies", "remove one", {first: "the first"})
+    return None
+
+
+def _is_search_domain(name: str) -> bool:
+    return name == "." or bool(is_subdomain(name.removesuffix(".").replace("_", "a")))
+
+
+_POD = Table(
+    {
+        "serviceAccountName": SUBDOMAIN,
+        "runtimeClassName": NONEMPTY_SUBDOMAIN,
+        "hostname|subdomain": DNS_LABEL,
+        "activeDeadlineSeconds": between(1, 2**31 - 1),
+        "dnsPolicy": one_of("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
+        "dnsConfig.nameservers": _at_most(3),
+        "dnsConfig.nameservers.*": IP,
+        "dnsConfig.searches": _at_most(32),
+        "dnsConfig.searches.*": must(
+            _is_search_domain, "is not a domain", "use a lower-case domain name", even_empty=True
+        ),
+        "dnsConfig.options.*.name": required,
+        "hostAliases.*.ip": (required, IP),
+        "hostAliases.*.hostnames.*": NONEMPTY_SUBDOMAIN,
+        "readinessGates.*.conditionType": LABEL_KEY,
+        "os.name": (required, one_of("linux", "windows")),
+        "resourceClaims.*.name": (required, DNS_LABEL),
+        "resourceClaims.*.resourceClaimName|resourceClaimTemplateName": NONEMPTY_SUBDOMAIN,
+        "ephemeralContainers.*.name": must(
+            lambda _: False, "cannot be added to a new pod", "remove ephemeralContainers"
+        ),
+    }
+)
+# Checked only when their first field is there, which it seldom is.
+_COMBINATIONS = {
+    "dnsPolicy": [when("dnsPolicy", ["None"], needs="dnsConfig.nameservers")],
+    "hostPID": [when("hostPID", [True], forbids="shareProcessNamespace")],
+    "hostUsers": [when("hostUsers", [False], forbids=field) for field in ("hostNetwork", "hostPID", "hostIPC")],
+}
+_CLAIM_SOURCE = exactly_one("resourceClaimName", "resourceClaimTemplateName", "source")
+_CONTAINER = Table(
+    {
+        "image": must(lambda image: image == image.strip(), "has spaces around it", "remove them"),
+        "name": DNS_LABEL,
+        "imagePullPolicy": one_of("Always", "IfNotPresent", "Never"),
+        "terminationMessagePolicy": one_of("File", "FallbackToLogsOnError"),
+        "resizePolicy": _distinct_resources,
+        "resizePolicy.*.resourceName": one_of("cpu", "memory", even_empty=True),
+        "resizePolicy.*.restartPolicy": one_of("NotRequired", "RestartContainer", even_empty=True),
+    }
+)
+
+
+@rule(Severity.ERROR)
+def invalid_pod_value(pod: Pod) -> Iterator[Problem]:
+    """A name, enum or number in a pod template is not valid.
+
+    The job is stored, and its pods are refused. This covers what the other `pod` rules do not: container names,
+    pull and restart policies, labels and annotations, deadlines, and DNS and host settings.
+    """
+    spec = pod.spec
+    yield from _POD.problems(spec)
+    yield from label_problems(pod.labels)
+    checks = [check for field, checks in _COMBINATIONS.items() if field in spec.fields for check in checks]
+    found = [annotations(pod.metadata["annotations"]), *(check(spec) for check in checks)]
+    found += [
+        _CLAIM_SOURCE(claim)
+        for claim in spec["resourceClaims"]
+        if claim and not any(entry.value == "" for entry in claim.entries)
+    ]
+    if "serviceAccount" in spec.fields and is_empty(spec["serviceAccountName"]):  # the old name is only a fallback
+        found.append(SUBDOMAIN(spec["serviceAccount"]))
+    yield from filter(None, found)
+
+
+@invalid_pod_value.also
+def _of_container(container: Container) -> Iterator[Problem]:
+    yield from _CONTAINER.problems(container.node)
+    if container.name.value == "":
+        yield Problem(container.name, "the container's name is empty", "give it a name")
+    policy = container.node["restartPolicy"]
+    # From Kubernetes 1.35 any container may have its own policy.
+    if policy and container.targets.kubernetes >= (1, 35):
+        yield from filter(None, [one_of("Always", "OnFailure", "Never", even_empty=True)(policy)])
+    elif policy and not container.is_sidecar:
+        message = "only an init container may have a restartPolicy, and only `Always`"
+        yield Problem(policy, message, "set the policy on the replica or the pod instead")
+
+
+@invalid_pod_value.also
+def _of_replica(replica: Replica) -> Iterator[Problem]:
+    if not replica.job.is_mpi_v2 and (problem := _RESTART_POLICY(replica.node["restartPolicy"])):
+        yield problem

@@ -1,0 +1,1 @@
+"""Matters of taste. These rules are off until they are selected."""

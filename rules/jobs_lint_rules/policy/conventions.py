@@ -1,0 +1,43 @@
+"""What a team asks of every job."""
+
+from collections.abc import Iterator, Sequence
+
+from jobs_lint.models.job import Replica, TrainingJob
+from jobs_lint.models.pod import Workload
+from jobs_lint.models.trainer import Runtime
+from jobs_lint.rule import Problem, Severity, listing, rule
+
+
+@rule(Severity.WARNING)
+def missing_required_label(job: Workload, *, labels: Sequence[str] = ()) -> Iterator[Problem]:
+    """A job lacks a label that every job must have.
+
+    Queues, quotas and cost reports go by labels. The rule says nothing until `labels` is set.
+    """
+    given = job.metadata["labels"]
+    if not isinstance(job, Runtime) and (lacking := [key for key in labels if given[key].absent]):
+        yield Problem(given, f"the job has no label {listing(lacking)}", "add it under `metadata.labels`")
+
+
+@rule(Severity.WARNING)
+def missing_sidecar_opt_out(replica: Replica) -> Iterator[Problem]:
+    """A pod template does not opt out of Istio's sidecar.
+
+    Select this where every namespace has injection on, as Kubeflow's profiles do. The sidecar keeps a pod from
+    completing.
+    """
+    if replica.pod.spec and replica.pod.istio_choice.absent:
+        advice = 'add the label `sidecar.istio.io/inject: "false"` to the pod template'
+        yield Problem(replica.node["template"], f"the {replica.role} pods do not opt out of Istio's sidecar", advice)
+
+
+@rule(Severity.WARNING)
+def legacy_training_api(job: TrainingJob) -> Iterator[Problem]:
+    """A job uses the training operator's v1 API.
+
+    Kubeflow Trainer 2 ships none of these kinds. Select this to keep new ones out while a team moves to
+    TrainJob.
+    """
+    if not job.is_mpi_v2:
+        advice = "write a TrainJob: replicas become `trainer.numNodes`, and the pod template a runtime"
+        yield Problem(job.node["kind"], f"Kubeflow Trainer 2 has no {job.kind}", advice)

@@ -1,0 +1,43 @@
+"""Secrets and privileges."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from jobs_lint.models.pod import Container, Program
+from jobs_lint.models.secrets import is_real_value, is_secret_name, secret_in
+from jobs_lint.rule import Problem, Severity, code, rule
+
+_ADVICE = "keep it in a Secret and refer to that; then revoke this one"
+
+
+@rule(Severity.WARNING)
+def plaintext_secret(program: Program, *, allowed: Sequence[str] = ()) -> Iterator[Problem]:
+    """A credential is written into a manifest.
+
+    Anyone who can read the repository or the job can use it. The rule goes by the names of variables and by the
+    shapes of well-known tokens; `allowed` lists variables that only look secret. The value is never shown.
+    """
+    for name, value in program.variables():
+        if name.text in allowed:
+            continue
+        if sort := secret_in(value.text) or (
+            is_secret_name(name.text) and is_real_value(value.text) and "a credential"
+        ):
+            yield Problem(value, f"{code(name.text)} holds {sort} in plain text", _ADVICE)
+    words = program.words
+    after_flag = {word for flag, word in pairwise(words) if flag.text.startswith("--") and is_secret_name(flag.text)}
+    for word in words:
+        is_flag_value = word in after_flag and is_real_value(word.text) and word.text[0] != "-"
+        if sort := secret_in(word.text) or (is_flag_value and "a credential"):
+            yield Problem(word, f"the command holds {sort} in plain text", _ADVICE)
+
+
+@rule(Severity.WARNING)
+def privileged_container(container: Container) -> Iterator[Problem]:
+    """A container is privileged.
+
+    It has every device on its node, including other jobs' GPUs. RDMA needs only the `IPC_LOCK` capability.
+    """
+    if (privileged := container.node.get("securityContext", "privileged")).value is True:
+        message = f"container {code(container.name.text)} is privileged"
+        yield Problem(privileged, message, "remove it, and add only the capabilities that it needs")

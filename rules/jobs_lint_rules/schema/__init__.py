@@ -1,0 +1,1 @@
+"""The API server or the SDK's loader refuses the file."""

@@ -1,0 +1,70 @@
+"""A TrainJob and its runtime are both admitted, and do not do what they say."""
+
+from collections.abc import Iterator
+
+from jobs_lint.models.batch import ANCESTOR_LABEL
+from jobs_lint.models.trainer import STEP_CONTAINERS, Runtime, TrainJob
+from jobs_lint.rule import Problem, Severity, code, rule, suggest
+
+
+@rule(Severity.WARNING)
+def runtime_not_found(job: TrainJob) -> Iterator[Problem]:
+    """A TrainJob's runtime exists only with another kind, or in another namespace.
+
+    `runtimeRef.kind` defaults to `ClusterTrainingRuntime`, and a `TrainingRuntime` must be in the job's
+    namespace. A runtime that is nowhere in the repository may be installed in the cluster, so nothing is said.
+    """
+    others = [] if job.runtime else job.runtimes_by_name(usable=False)
+    if others and not job.runtimes_by_name(usable=True):
+        other, name = others[0], code(job.anchor.text)
+        if other.kind != job.runtime_kind:
+            message, advice = (
+                f"{name} is a {other.kind}, not a {job.runtime_kind}",
+                f"set `runtimeRef.kind: {other.kind}`",
+            )
+        else:
+            message, advice = f"{name} is in namespace {code(other.namespace.text)}, not the job's", "use one namespace"
+        yield Problem(job.anchor, message, advice, {other.name: "the runtime"})
+
+
+@rule(Severity.WARNING)
+def missing_ancestor_label(runtime: Runtime) -> Iterator[Problem]:
+    """No job in a runtime is marked as the trainer.
+
+    Trainer applies a TrainJob's image, command and node count to the job whose template has the label
+    `trainer.kubeflow.org/trainjob-ancestor-step: trainer`. Without it they are silently left out.
+    """
+    if not runtime.jobs or runtime.trainer_jobs or not runtime.lists_every_job:
+        return
+    if any(job.ancestor.unknown for job in runtime.jobs):
+        return
+    for job in runtime.jobs:
+        if (misplaced := job.pod.labels[ANCESTOR_LABEL]).text == "trainer":
+            message = "Trainer reads this label on the Job, so on the pod it does nothing"
+            yield Problem(
+                misplaced.key, message, "move it to the `metadata.labels` of the replicated job's own template"
+            )
+            return
+        if job.ancestor and job.ancestor.text not in STEP_CONTAINERS:
+            message = f"there is no step {code(job.ancestor.text)}, so a TrainJob's image and command are not applied"
+            yield Problem(job.ancestor, message, suggest(job.ancestor.text, STEP_CONTAINERS))
+            return
+    job = runtime.job("launcher") or runtime.job("node") or runtime.jobs[-1]
+    message = "no job has the trainer label, so a TrainJob's image and command are not applied"
+    yield Problem(job.name, message, f"add `{ANCESTOR_LABEL}: trainer` to this job's `template.metadata.labels`")
+
+
+@rule(Severity.WARNING)
+def trainer_overrides_worker(job: TrainJob) -> Iterator[Problem]:
+    """A TrainJob's command replaces the sshd of an MPI worker.
+
+    `trainer.command` goes to every job with the trainer label. If the MPI workers have it too, they stop
+    running sshd, and the launcher cannot reach them.
+    """
+    runtime = job.runtime if job.trainer["command"] else None
+    for step in runtime.trainer_jobs if runtime and runtime.policy["mpi"] and runtime.job("launcher") else ():
+        container = step.pod.container("node")
+        if step.name.text != "launcher" and container and any("sshd" in word.text for word in container.words):
+            message = f"this command also replaces the sshd of the runtime's {code(step.name.text)} job"
+            advice = "keep the trainer label only on the runtime's launcher"
+            yield Problem(job.trainer["command"], message, advice, {step.ancestor: "the workers have the label"})

@@ -1,0 +1,61 @@
+"""The config file and policy files. A rule's settings are read off its keyword parameters."""
+
+from typing import Any
+
+from jobs_lint.models.kinds import API_VERSIONS
+from jobs_lint.targets import COMPONENTS, RANGES, RUNTIMES
+from jobs_lint_rules import all_rules
+from scripts.schemas.notation import Definitions, Schema, of, record
+
+SEVERITY = of("string", enum=["error", "warning"])
+
+
+def _setting(python: Any) -> Schema:
+    return {int: of("int32", minimum=0), str: of("string", format="quantity")}.get(python) or of("[string]")
+
+
+def config() -> Definitions:
+    settings = {
+        rule.name: record(**{name: _setting(python) for name, (python, _) in rule.settings.items()})
+        for rule in all_rules()
+        if rule.settings
+    }
+    releases: dict[str, str | Schema] = {name: {"type": ["string", "number"]} for name in RANGES}
+    per_path: dict[str, str | Schema] = {
+        **dict.fromkeys(("select", "extend-select", "ignore"), "[string]"),
+        "severity": {"type": "object", "additionalProperties": SEVERITY},
+        "target": "Target",
+        "settings": "Settings",
+    }
+    whole_run: dict[str, str | Schema] = {
+        "fail-on": of("string", enum=["warning", "error", "never"]),
+        "exclude": "[string]",
+        "baseline": "string",
+        "policies": "[string]",
+        "overrides": "[Override]",
+    }
+    return {
+        "Root": record(**per_path, **whole_run),
+        "Override": record("paths", paths="[string]", reason="string", **per_path),
+        "Target": record(**releases, **{COMPONENTS: of("string", enum=list(RUNTIMES))}),
+        "Settings": record(**settings),
+    }
+
+
+def policy() -> Definitions:
+    kinds = [kind for kind in API_VERSIONS if kind != "HorizontalPodAutoscaler"]
+    match = record(
+        kinds={"type": "array", "items": of("string", enum=kinds)}, each=of("string", enum=["job", "pod", "container"])
+    )
+    return {
+        "Root": record("policies", policies="[Policy]"),
+        "Policy": record(
+            "name message schema",
+            name="string",
+            severity=SEVERITY,
+            message=of("string", minLength=1),
+            help="string",
+            match=match,
+            schema={"type": "object"},
+        ),
+    }
