@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.models.base import known
 from jobs_lint.models.flyte import REPLICA_FIELDS, FlyteTask, field
 from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
-from jobs_lint_rules._tables import one_of
+from jobs_lint_rules._tables import is_empty, one_of
 
 _CUSTOM_FIELDS = {
     0: ("workers", "elasticConfig"),
@@ -63,8 +63,8 @@ def flyte_ignored_field(task: FlyteTask) -> Iterator[Problem]:
 def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
     """Flyte refuses a pytorch task, or makes a job that cannot run.
 
-    Only versions 0 and 1 exist. Flyte copies an elasticConfig's bounds even when they are left out, as 0, and
-    an elastic task with no workers has no pods at all.
+    Only versions 0 and 1 exist. Flyte copies an elasticConfig's bounds and backend even when they are left
+    out, and an elastic task with no workers has no pods at all.
     """
     if task.version is not None and task.version not in _CUSTOM_FIELDS:
         yield Problem(task.version_node, f"there is no taskTypeVersion {task.version}", "use 1")
@@ -73,6 +73,8 @@ def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
     yield from filter(None, (check(node) for node, check in enums if node.string))
     if not (elastic := task.elastic_config) or _strangers(elastic, _ELASTIC_FIELDS):
         return
+    if is_empty(backend := field(elastic, "rdzvBackend")):
+        yield Problem(backend, "Flyte passes on an empty rdzvBackend, which torchrun refuses", "set it to `c10d`")
     least, most = (known(field(elastic, name), 0) for name in ("minReplicas", "maxReplicas"))
     for bound in (least, most):
         if bound and bound.value < 1:

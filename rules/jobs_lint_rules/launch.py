@@ -39,7 +39,7 @@ def launcher_flag_conflict(launch: Launch) -> Iterator[Problem]:
     """A torchrun flag contradicts the number of pods.
 
     A flag beats what the operator sets. With `--nnodes` too high the pods wait for nodes that never come, with
-    it too low the rest are left out, and with `--standalone` each pod trains alone.
+    it too low the rest are left out, and with `--standalone` each pod trains or waits alone.
     """
     job, pods, flags = launch.job, launch.pods, launch.command.flags
     if launch.command.launcher is not Launcher.TORCHRUN or launch.is_mpi or not pods:
@@ -49,7 +49,7 @@ def launcher_flag_conflict(launch: Launch) -> Iterator[Problem]:
     related = {pods.node: "the pods"} if pods.node else {}
     if (flag := flags.get("standalone")) and pods.value > 1 and is_one_group:
         yield Problem(
-            flag.node, f"with --standalone each of the {pods.value} pods trains alone", "remove the flag", related
+            flag.node, f"with --standalone the {pods.value} pods never train together", "remove the flag", related
         )
     elif (
         (flag := flags.get("nnodes"))

@@ -11,7 +11,7 @@ from jobs_lint.reading.documents import Document, Extent, read
 from jobs_lint.reading.nodes import Node
 from jobs_lint.reading.scalars import PYYAML
 from jobs_lint.reading.unknowns import mark_partial
-from jobs_lint.targets import Targets
+from jobs_lint.targets import BACKEND, COMPONENTS, Targets
 
 Adjustment = Callable[[Node], None]
 
@@ -26,8 +26,6 @@ def read_in_its_dialect(extent: Extent) -> Document:
     document = read(extent)
     if is_python_yaml(document.root):
         document = read(extent, PYYAML)
-        # Braces and dollars in these files are the pipeline's own, unless they kept it from parsing.
-        document.templated = document.branches is not None
     elif document.branches and document.root["kind"].unknown:
         # A template chooses between kinds. Read it as it is when it chooses one of ours.
         choices = document.alternatives.get(document.root.start, ())
@@ -45,4 +43,8 @@ def load(extent: Extent, targets: Targets, neighbours: Neighbours, adjust: Adjus
     strings: list[Node] = []
     is_fragment = bool(document.branches and re.search(r"\{\{-? ?define ", document.text))
     context = Context(document, targets, neighbours, wrapped=extent.embedded or is_fragment)
-    return Loaded(document, list(recognise(document.root, context, strings)), strings)
+    resources = list(recognise(document.root, context, strings))
+    if document.templated and any(resource.target in (BACKEND, COMPONENTS) for resource in resources):
+        # Braces and dollars in a pipeline are its own, unless they kept it from parsing.
+        document.templated = document.branches is not None
+    return Loaded(document, resources, strings)

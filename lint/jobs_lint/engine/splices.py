@@ -37,7 +37,8 @@ class Splicer:
                 raise CannotSplice
             return [Splice(*found.span(), edit.new)]
         if isinstance(edit, Rename):
-            if edit.name in self.outline.parent(node).fields or self.text[node.key_start] in "&*!":
+            taken = written(self.outline.parent(node)[edit.name])
+            if (taken.owner is taken and taken.name == edit.name) or self.text[node.key_start] in "&*!":
                 raise CannotSplice
             return [Splice(node.key_start, node.key_end, self._scalar(edit.name, self.text[node.key_start]))]
         if isinstance(edit, Remove):

@@ -8,6 +8,7 @@ from jobs_lint.models.pod import Program
 from jobs_lint.reading.nodes import Node
 from jobs_lint.schemas.shapes import Edition, Loader
 from jobs_lint.targets import COMPONENTS
+from jobs_lint.wording import closest
 
 INPUT_PLACEHOLDERS = ("inputValue", "inputPath", "inputUri", "inputMetadata", "inputOutputPortName", "isPresent")
 OUTPUT_PLACEHOLDERS = ("outputPath", "outputUri")
@@ -24,6 +25,10 @@ def component_kind(root: Node) -> str | None:
     """These files have no apiVersion or kind, so they are told by their shape."""
     if not {"container", "graph"}.isdisjoint(root["implementation"].fields):
         return "ComponentSpec"
+    if root["inputs"].items or root["outputs"].items:  # then a slip in one of those two keys is still ours
+        for entry in (entry for entry in root.entries if entry.name.lower().startswith("impl")):
+            if any(key in ("container", "graph") or closest(key, ("container", "graph"), 0.8) for key in entry.fields):
+                return "ComponentSpec"
     for kind, task in (("TaskSpec", root), ("PipelineRunSpec", root["rootTask"])):
         if not {"spec", "url", "digest", "text"}.isdisjoint(task["componentRef"].fields):
             return kind

@@ -45,7 +45,7 @@ class Term(NamedTuple):
             spelt = _prometheus_name(key) if self.written.startswith(_PROMETHEUS_PREFIX) else key
             return [Replace(owner, self.written, spelt)]
         renaming: Edit = Rename(owner, key) if self.values[:1] == [owner] else SetValue(owner, key)
-        return [renaming, *(SetValue(node, value) for node in self.values if value)]
+        return [*(SetValue(node, value) for node in self.values if value), renaming]
 
 
 class Selector(View):

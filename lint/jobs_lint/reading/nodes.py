@@ -56,7 +56,7 @@ class Node:
     @property
     def key(self) -> "Node":
         """The key of this value, to point a finding at."""
-        return self if self.key_start == NO_KEY else Span(self, self.key_start, self.key_end)
+        return self if self.key_start == NO_KEY else Span(self, self.name, self.key_start, self.key_end)
 
     @property
     def owner(self) -> "Node":
@@ -79,7 +79,7 @@ class Node:
     def part(self, text: str) -> "Node":
         """The place of `text` inside this scalar, or the whole scalar if escapes hide it."""
         found = whole_word(text).search(self.source.text, self.start, self.end)
-        return Span(self, *found.span()) if found else self
+        return Span(self, text, *found.span()) if found else self
 
     def walk(self) -> "Iterator[Node]":
         pending = [self]
@@ -188,10 +188,10 @@ class Unknown(Node):
 class Span(Node):
     """A key, or a stretch of a scalar."""
 
-    __slots__ = ("whole",)
+    __slots__ = ("text", "whole")
 
-    def __init__(self, whole: Node, start: int, end: int) -> None:
-        self.whole = whole
+    def __init__(self, whole: Node, text: str, start: int, end: int) -> None:
+        self.whole, self.text = whole, text
         self._place_at(whole)
         self.start, self.end, self.key_start = start, end, NO_KEY
 

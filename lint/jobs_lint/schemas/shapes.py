@@ -69,7 +69,9 @@ class Edition(NamedTuple):
         return [self._replace(release=release) for release in known]
 
     def release_of(self, file: str) -> Release:
-        return (1, _BUILT_WITH[self.file][self.release]) if file == KUBERNETES != self.file else self.release
+        if file == self.file:
+            return self.release
+        return 1, _BUILT_WITH.get(self.file, {}).get(self.release, targets.RANGES[KUBERNETES][1][1])
 
     def has(self, field: Schema, file: str) -> bool:
         release = self.release_of(file)[:2]

@@ -63,8 +63,8 @@ def broken_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
             policy["rdzvConf"], "an empty rdzvConf makes the operator panic", "remove it", severity=Severity.WARNING
         )
     if (policy["maxRestarts"].integer or 0) < 0 and "--max-restarts" not in flags:
-        yield Problem(policy["maxRestarts"], "maxRestarts is negative", "use 0 or more", severity=Severity.WARNING)
-    if not backend.text or "--rdzv-backend" in flags:
+        yield Problem(policy["maxRestarts"], "maxRestarts is negative, so torchrun aborts", "use 0 or more")
+    if not backend or "--rdzv-backend" in flags:
         return
     if backend.text not in _BACKENDS:
         yield Problem(

@@ -52,7 +52,7 @@ def _broken_link(link: Link, graph: Graph) -> Iterator[Problem]:
 @unknown_reference.also
 def _in_command(component: Component) -> Iterator[Problem]:
     for entry in filter(None, component.placeholders):
-        if entry.name in INPUT_PLACEHOLDERS and entry.string and component.inputs.lacks(entry.text):
+        if entry.name in INPUT_PLACEHOLDERS and entry.string is not None and component.inputs.lacks(entry.text):
             yield _no_such(entry, entry.text, "the component has no input", component.inputs, component)
         elif entry.name in OUTPUT_PLACEHOLDERS and component.outputs.lacks(entry.text):
             yield _no_such(entry, entry.text, "the component has no output", component.outputs, component)
@@ -96,11 +96,21 @@ def _to_component(task: PipelineTask) -> Iterator[Problem]:
 
 @unknown_reference.also
 def _from_platform(platform: Platform) -> Iterator[Problem]:
-    pipeline = platform.pipeline
-    for entry in platform.executors.entries:
-        if pipeline and pipeline.executors and pipeline.executors[entry.name].absent:
-            message = f"there is no executor {code(entry.name)}, so these Kubernetes settings are ignored"
-            yield Problem(entry.key, message, "compile the pipeline again")
+    if not ((pipeline := platform.pipeline) and pipeline.executors):
+        return
+    for entry in (entry for entry in platform.executors.entries if pipeline.executors[entry.name].absent):
+        message = f"there is no executor {code(entry.name)}, so these Kubernetes settings are ignored"
+        yield Problem(entry.key, message, "compile the pipeline again")
+    # Several tasks can share an executor, so a task of that name in any graph will do.
+    tasks: dict[str, list[PipelineTask]] = {}
+    for task in (task for component in pipeline.reachable for task in component.tasks):
+        tasks.setdefault(task.node.name, []).append(task)
+    for source in (node for node in platform.executors.walk() if node.name == "taskOutputParameter"):
+        name, output = source["producerTask"], source["outputParameterKey"]
+        if name.text and name.text not in tasks:
+            yield _no_such(name, name.text, "there is no task", tasks, platform)
+        elif name.text and output and all(one.outputs and one.outputs.lacks(output.text) for one in tasks[name.text]):
+            yield _no_such(output, output.text, f"task {code(name.text)} has no output", (), platform)
 
 
 @rule(Severity.ERROR)

@@ -120,7 +120,7 @@ def _above_the_pod(pod: Pod, resources: Node) -> Iterator[Problem]:
     for name in ("cpu", "memory"):
         limit = resources.get("limits", name)
         budget = resources.get("requests", name) or limit
-        asked = sum(quantity(one.requests[name] or one.limits[name]) or 0 for one in pod.containers)
+        asked = sum(quantity(one.requests[name] or one.limits[name]) or 0.0 for one in pod.containers)
         largest = max((quantity(one.limits[name]) or 0 for one in pod.containers), default=0)
         for place, amount in ((budget, asked), (limit, largest)):
             if (allowed := quantity(place)) is not None and round(amount, 6) > allowed:

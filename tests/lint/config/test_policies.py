@@ -1,0 +1,65 @@
+import re
+
+import pytest
+
+from tests.support import ROOT, found, job
+
+DOCUMENTED = re.search(r"```yaml\n(policies:\n  - .*?)```", (ROOT / "docs/policies.md").read_text(), re.DOTALL)[1]
+LABELLED = "resnet\n  labels: {kueue.x-k8s.io/queue-name: research}"
+
+
+@pytest.fixture
+def use(write):
+    def use(policies):
+        write("policies.yaml", policies)
+        write(".jobs-lint.yaml", "policies: [policies.yaml]")
+
+    return use
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (job(name=LABELLED), []),
+        (job(), [(3, "queue-required")]),
+        (job(name=LABELLED.replace("research", "mine")), [(5, "queue-required")]),
+        (job(name=LABELLED, pod="volumes:\n  - name: a\n    hostPath: {path: /}"), [(17, "no-host-path")]),
+        (job("resources:\n  limits: {nvidia.com/gpu: 1}", name=LABELLED), [(16, "gpu-needs-memory-limit")]),
+        (job("resources:\n  limits: {nvidia.com/gpu: 1, memory: 1Gi}", name=LABELLED), []),
+        (job(name=LABELLED.replace("research", '"{{ .queue }}"')), []),
+        (job(name="resnet\n  labels:\n    a: b\n    {{- include 'labels' . | nindent 4 }}"), []),
+    ],
+)
+def test_documented_policies(text, expected, use):
+    use(DOCUMENTED)
+    assert found(text) == expected
+
+
+def test_policies_act_like_built_in_rules(use, write, run):
+    use(DOCUMENTED)
+    write("a.yaml", job())
+    assert [run(*flags).code for flags in ((), ("--ignore", "custom"), ("--select", "queue-required"))] == [1, 0, 1]
+    assert "kueue" in run("--explain", "queue-required").out
+    assert "no-host-path" in run("--list-rules").out
+    run("--write-baseline", "base.json")
+    assert run("--baseline", "base.json").code == 0
+    assert found(job().replace("metadata:", "metadata: # jobs-lint: ignore[queue-required]")) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ("name: a, schema: {$ref: 'https://example.com/schema.json'}", "is refused"),
+        ("name: a, schema: {$ref: '#/$defs/absent'}", "leads nowhere"),
+        ("name: a, schema: {$ref: '#'}", "refers to itself"),
+        ("name: a, schema: {type: strin}", "not a valid JSON Schema"),
+        ("name: a, schema: {pattern: '('}", "not a valid JSON Schema"),
+        ("name: idle-gpus, schema: {}", "already called"),
+        ("name: a, schema: {}, match: {kinds: [PytorchJob]}", "did you mean `PyTorchJob`?"),
+    ],
+)
+def test_mistake_is_named(fields, message, use, write, run):
+    use(f"policies: [{{message: m, {fields}}}]")
+    write("a.yaml", job())
+    code, _, err = run()
+    assert (code, message in err) == (2, True)

@@ -1,0 +1,93 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
+
+from jobs_lint.reading.parser import parse
+from jobs_lint.reading.scalars import KUBECTL
+from jobs_lint.reading.source import Source
+from jobs_lint.schemas.limits import has_format
+from jobs_lint.schemas.shapes import Edition, Loader, definition
+from jobs_lint.schemas.walk import Kind, check
+from scripts.schemas.files import DATA, FROM_OUR_TABLES, render
+from tests.mutation import PLAIN_FIXTURES, mutate
+from tests.support import found, job
+
+EDITIONS = {
+    "PyTorchJob": Edition("training-operator", (1, 8), Loader.CRD),
+    "TrainJob": Edition("trainer", (2, 3), Loader.CRD),
+    "ClusterTrainingRuntime": Edition("trainer", (2, 1), Loader.CRD),
+}
+OBJECTS = [one for documents in PLAIN_FIXTURES for one in documents if one.get("kind") in EDITIONS]
+# Kubernetes has its own meaning for null, which JSON Schema cannot express.
+VALUES = ["", "x", "1", -1, 0, 2, 2**40, 0.5, True, [], ["x"], [{}], {}, {"name": "x"}]
+
+
+def as_json_schema(shape):
+    schema = {key: value for key, value in shape.schema.items() if not key.startswith("x-")}
+    if shape.all_fields:
+        schema["properties"] = {name: as_json_schema(child) for name, child in shape.fields.items()}
+    for keyword, child in (("items", shape.items), ("additionalProperties", shape.values)):
+        if child:
+            schema[keyword] = as_json_schema(child)
+    return schema
+
+
+class Formats:
+    def check(self, value, name):
+        from jsonschema.exceptions import FormatError
+
+        if type(value) is int or (isinstance(value, str) and not name.startswith("int")):
+            if not has_format(name, value):
+                raise FormatError(name)
+
+
+VALIDATORS = {
+    kind: Draft202012Validator(as_json_schema(definition(edition, kind)), format_checker=Formats())
+    for kind, edition in EDITIONS.items()
+}
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(OBJECTS), st.randoms(use_true_random=True))
+def test_walk_agrees_with_jsonschema(original, random):
+    kind, data = original["kind"], mutate(original, random, VALUES)
+    text = json.dumps(data)
+    faults = check(parse(Source("", text), 0, text, KUBECTL).root, definition(EDITIONS[kind], kind), {})
+    assert any(fault.kind is not Kind.DUPLICATE_ITEM for fault in faults) != VALIDATORS[kind].is_valid(data)
+
+
+@pytest.mark.parametrize("name", FROM_OUR_TABLES)
+def test_bundled_file_is_current(name):
+    assert (DATA / f"{name}.json").read_text() == render(FROM_OUR_TABLES[name]()), (
+        f"run python -m scripts.schemas {name}"
+    )
+
+
+@pytest.mark.parametrize("path", sorted(DATA.iterdir()), ids=lambda path: path.stem)
+def test_bundled_file_is_a_json_schema(path):
+    Draft202012Validator.check_schema(json.loads(path.read_text()))
+
+
+def test_null_field_is_absent_but_a_null_item_is_not():
+    assert found(job("resources:\nenv: [{name: A, value: }]")) == []
+    assert found(job("args: [a, null]")) == [(14, "wrong-type")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("image:", "imag:"), ("containers:", "container:"), ("template:", "templates:"), ("- name:", "- Name:")],
+)
+def test_misspelt_key_is_not_also_missing(old, new):
+    assert [rule for _, rule in found(job().replace(old, new))] == ["unknown-field"]
+
+
+def test_key_outside_its_item_is_one_finding():
+    assert found(job("ports:\n  - name: web\ncontainerPort: 80")) == [(16, "unknown-field")]
+
+
+def test_fault_in_an_anchor_is_reported_once():
+    text = job("imagePullPolicy: always\ntty: 1").replace("Worker:", "Worker: &replica") + "    Master: *replica\n"
+    assert found(text) == [(14, "invalid-pod-value"), (15, "wrong-type")]
