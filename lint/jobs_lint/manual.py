@@ -29,14 +29,16 @@ def rule_list(rules: Sequence[Rule], *, as_json: bool) -> str:
     return "\n".join([*lines, ""])
 
 
-def page(rule: Rule, heading: str = "#") -> str:
+def description(rule: Rule) -> str:
     """Markdown, which also reads well in a terminal."""
+    defaults = (f"`{name}` (default `{json.dumps(default)}`)" for name, (_, default) in rule.settings.items())
+    settings = f" Settings: {', '.join(defaults)}." if rule.settings else ""
     state = "on" if rule.on_by_default else "off"
-    parts = [f"{heading} {rule.name}", f"Group `{rule.group}`, {rule.severity.value}, {state} by default."]
-    parts.append(cleandoc(rule.doc))
-    if rule.settings:
-        defaults = (f"`{name}` (default `{json.dumps(default)}`)" for name, (_, default) in rule.settings.items())
-        parts.append(f"Settings: {', '.join(defaults)}.")
+    return f"{cleandoc(rule.doc)}\n\nGroup `{rule.group}`, {rule.severity.value}, {state} by default.{settings}"
+
+
+def page(rule: Rule) -> str:
+    parts = [f"# {rule.name}", description(rule)]
     for name, title in (("bad", "Reported"), ("good", "Accepted")):
         if text := example(rule, name):
             parts.append(f"{title}:\n\n```yaml\n{text}```")

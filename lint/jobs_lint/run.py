@@ -49,7 +49,7 @@ class Run:
 
     def finish(self) -> int:
         options = self.options
-        workers.relax_collector()
+        workers.tune_process()
         result = self._check()
         if options.diff:
             return self._ending(result, has_findings=self._show_diff(result))

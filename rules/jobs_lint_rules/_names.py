@@ -9,7 +9,7 @@ from jobs_lint_rules._tables import Rows, matching, must, one_of, under, when
 _LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 _MOST_ANNOTATION_BYTES = 256 * 1024
 
-is_dns_label = matching(_LABEL, 63)
+is_dns_label = lru_cache(maxsize=1024)(matching(_LABEL, 63))
 is_subdomain = matching(rf"{_LABEL}(?:\.{_LABEL})*", 253)
 is_service_name = matching(rf"(?=[a-z]){_LABEL}", 63)
 is_label_value = lru_cache(maxsize=1024)(matching(r"(?:[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?)?", 63))

@@ -62,8 +62,11 @@ def at_most_one(*names: str, needed: bool = False) -> Check:
     """Of these fields, or with no names of all that are mappings, only one may be set."""
 
     def check(node: Node) -> Problem | None:
-        given = [entry for entry in node.entries if entry and (entry.name in names if names else entry.value is None)]
-        given = [entry for entry in given if not is_empty(entry)]
+        given = [
+            entry
+            for entry in node.entries
+            if (entry.name in names if names else entry.value is None) and entry and not is_empty(entry)
+        ]
         if len(given) > 1:
             message = f"{listing((entry.name for entry in given), 'and')} exclude each other"
             return Problem(given[1].key, message, "keep one of them", {given[0].key: "also set"})
@@ -84,20 +87,24 @@ def when(field: str, values: Iterable[object], *, needs: str = "", forbids: str 
     """While `field` has one of these values (or, negated, none of them), another must or must not be set."""
     choices = list(values)
 
+    def state(switch: Node) -> str:
+        return f"{field} is {'not set' if switch.absent else code(switch.value)}"
+
     def check(node: Node) -> Problem | None:
-        switch = node.get(*field.split("."))
+        switch = node[field]
         if switch.unknown or (switch.value in choices) == negate:
             return None
-        state = f"{field} is {'not set' if switch.absent else code(switch.value)}"
-        related = {switch: "set here"} if switch else {}
         if needs and is_empty(needed := node.get(*needs.split("."))):
             return Problem(
-                switch or needed, f"{state}, which needs {code(needs)}", f"add {code(needs)}, or change {field}"
+                switch or needed, f"{state(switch)}, which needs {code(needs)}", f"add {code(needs)}, or change {field}"
             )
-        banned = node.get(*forbids.split("."))
-        if forbids and banned and not is_empty(banned) and banned.value is not False:
+        if forbids in node.fields and (banned := node[forbids]) and not is_empty(banned) and banned.value is not False:
+            related = {switch: "set here"} if switch else {}
             return Problem(
-                banned, f"{code(forbids)} is not allowed while {state}", f"remove it, or change {field}", related
+                banned,
+                f"{code(forbids)} is not allowed while {state(switch)}",
+                f"remove it, or change {field}",
+                related,
             )
         return None
 
@@ -155,15 +162,18 @@ class _Step:
             if problem := check(node):
                 found.append(problem)
                 return
-        if not self.rows:
-            return
+        fields, rows = node.fields, self.rows
         for name in self.required:
-            if not node[name].text and (problem := required(node[name])):
+            if not (name in fields and fields[name].text) and (problem := required(node[name])):
                 found.append(problem)
-        for name, child in node.fields.items():
-            if name in self.rows and child:
-                (self.steps.get(name) or self._step(name)).visit(child, found)
-        if "*" in self.rows:
+        for name, child in fields.items():
+            if name in rows and child:
+                step = self.steps.get(name) or self._step(name)
+                if step.rows or len(step.checks) > 1:
+                    step.visit(child, found)
+                elif step.checks and (problem := step.checks[0](child)):  # most steps; this saves them a call
+                    found.append(problem)
+        if node.items and "*" in rows:
             each = self.steps.get("*") or self._step("*")
             for item in filter(None, node.items):
                 each.visit(item, found)

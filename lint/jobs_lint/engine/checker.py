@@ -28,6 +28,7 @@ class FileCheck:
         self.result = Result()
         self.repairs: list[Repair] = []
         self._keep_repairs = keep_repairs  # a repair holds on to its document's tree
+        self._views: list[View] = []
         self._located: list[Located] = []
         self._broken: list[tuple[Extent, BadYaml | OpaqueTemplate]] = []
         self._suppressions = Suppressions(source) if MARK in source.text else None
@@ -38,6 +39,9 @@ class FileCheck:
             return self.result if share else self.run()
         for extent in islice(split(self.source), share, None, shares):
             self._check_guarded(extent)
+            # Views refer to each other in circles. Emptying them frees the tree while it is still in the cache.
+            while self._views:
+                vars(self._views.pop()).clear()
         if self._broken and not looks_like_ours(self.source.text):
             self._broken = []
         self._report_broken()
@@ -106,7 +110,11 @@ class FileCheck:
 
     def _raise(self, loaded: Loaded) -> list[Raised]:
         ours = [resource for resource in loaded.resources if resource.concerns_us]
-        raised = [one for resource in ours for one in self._visit(views_of(resource), resource)]
+        raised: list[Raised] = []
+        for resource in ours:
+            views = list(views_of(resource))
+            self._views += views
+            raised += self._visit(views, resource)
         if ours and loaded.document.repeats:
             raised += self._visit([YamlDocument(loaded.document)], ours[0] if len(ours) == 1 else None)
         return list(_worth_reporting(raised, loaded.document)) if raised else []

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from jobs_lint.engine.linter import Input, Linter, Plan
+from jobs_lint.reading.events import flatten_constructors
 from jobs_lint.results import Result
 
 # Starting processes costs about as much as checking this many bytes.
@@ -79,15 +80,17 @@ def _start_worker(plan: Plan) -> None:
     global _linter
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     _linter = Linter(plan)
-    relax_collector()
+    tune_process()
 
 
 def _check_batch(batch: list[Input], linter: Linter | None = None) -> Result:
     return Result(map((linter or _linter).check, batch))
 
 
-def relax_collector() -> None:
-    """Trees are large and short-lived, and by default the collector would scan each several times."""
+def tune_process() -> None:
+    """Settings for a process that does nothing but lint."""
+    flatten_constructors()
+    # Trees are freed by their reference counts, so the collector need not scan them while they are built.
     gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
+    gc.set_threshold(10_000, 20, 20)
     gc.enable()

@@ -110,8 +110,8 @@ class Mapping(Node):
     __slots__ = ("fields", "open")
 
     def __getitem__(self, name: str) -> Node:
-        if name in self.fields:
-            return self.fields[name]
+        if (child := self.fields.get(name)) is not None:
+            return child
         return Unknown(self) if self.open else Missing(self, name)
 
     def data(self) -> object:

@@ -20,7 +20,7 @@ from ruamel.yaml.reader import ReaderError
 
 from jobs_lint.errors import Unreadable
 from jobs_lint.reading.nodes import NO_KEY, Mapping, Node, Null, Scalar, Sequence, point
-from jobs_lint.reading.scalars import NON_STRING_STARTS, Dialect
+from jobs_lint.reading.scalars import KEYWORDS, NUMBER_STARTS, Dialect
 from jobs_lint.reading.source import Source
 
 MAX_DEPTH = 200
@@ -30,7 +30,7 @@ MAX_ALIASED_NODES = 500_000
 _OLD_PARSER_GAPS = ("found unexpected ':'", "invalid Unicode character escape")
 _CONTROL_CHARACTER = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]"
 _MERGE = "<<\0"  # no written key can be this, so a quoted "<<" stays an ordinary key
-_SPECIAL_KEY_STARTS = NON_STRING_STARTS | {"<"}
+_SPECIAL_KEYS = KEYWORDS | {"<<"}
 
 
 class BadYaml(Exception):
@@ -109,20 +109,21 @@ class _Builder:
                 if name is None:
                     name = text
                     key_start, key_end = base + event.start_mark.index, base + event.end_mark.index
-                    if event.anchor or text[:1] in _SPECIAL_KEY_STARTS:
+                    if event.anchor or text in _SPECIAL_KEYS or text[0] in NUMBER_STARTS:
                         name = self._key(event)
                     continue
                 value = text
                 if event.ctag:
                     value = self._tagged(event)
-                elif not event.style and text[:1] in NON_STRING_STARTS:
+                elif not event.style and (text in KEYWORDS or text[0] in NUMBER_STARTS):
                     value = resolve(text)
                 if value is None:
                     node = Null()
                 else:
                     node = Scalar()
                     node.text, node.value = text, value
-                node.source, node.name, node.key_start, node.key_end = source, name, key_start, key_end
+                node.source, node.name = source, name
+                node.key_start, node.key_end = key_start, key_end
                 node.start = base + event.start_mark.index
                 node.end = end = base + event.end_mark.index
                 if event.anchor:
@@ -136,7 +137,8 @@ class _Builder:
                 if event.anchor:
                     self.anchors[event.anchor] = None
                 parent = Mapping() if kind is MappingStartEvent else Sequence()
-                parent.source, parent.name, parent.key_start, parent.key_end = source, name, key_start, key_end
+                parent.source, parent.name = source, name
+                parent.key_start, parent.key_end = key_start, key_end
                 parent.start, parent.open = base + event.start_mark.index, False
                 if kind is MappingStartEvent:
                     parent.fields = fields = {}
@@ -168,10 +170,8 @@ class _Builder:
                 parent.items.append(node)
                 name, key_start = "", NO_KEY
             else:
-                if node.name in fields or node.name is _MERGE:
+                if node.name is _MERGE or fields.setdefault(node.name, node) is not node:
                     self._merge_or_repeat(parent, node)
-                else:
-                    fields[node.name] = node
                 name = None
 
         return Tree(top.items[0] if top.items else point(source, base, base), self.repeats)

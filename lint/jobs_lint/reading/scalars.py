@@ -30,16 +30,16 @@ _WORDS = {
     **dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan")),
 }
 _KUBECTL_WORDS = {**_WORDS, **_spellings(True, "y"), **_spellings(False, "n")}
-_NUMBER_STARTS = frozenset("+-.0123456789")
+NUMBER_STARTS = frozenset("+-.0123456789")
 _LONGEST_NUMBER = 400  # converting more digits is quadratic, and no float holds them
 
-# Text that starts with any other character is a string in both dialects.
-NON_STRING_STARTS = frozenset({word[:1] for word in _KUBECTL_WORDS} | _NUMBER_STARTS)
+# In both dialects, text that is no keyword and does not start like a number is a string.
+KEYWORDS = frozenset(_KUBECTL_WORDS)
 
 
 @lru_cache(maxsize=4096)
 def _kubectl(text: str) -> object:
-    if text[:1] not in _NUMBER_STARTS or text in _KUBECTL_WORDS or len(text) > _LONGEST_NUMBER:
+    if text[:1] not in NUMBER_STARTS or text in _KUBECTL_WORDS or len(text) > _LONGEST_NUMBER:
         return _KUBECTL_WORDS.get(text, text)
     digits = text.replace("_", "")
     if re.fullmatch(r"[-+]?(0[0-7]*|[1-9][0-9]*|0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+)", digits):
@@ -55,7 +55,7 @@ def _kubectl(text: str) -> object:
 
 @lru_cache(maxsize=4096)
 def _pyyaml(text: str) -> object:
-    if text[:1] not in _NUMBER_STARTS or text in _WORDS or len(text) > _LONGEST_NUMBER:
+    if text[:1] not in NUMBER_STARTS or text in _WORDS or len(text) > _LONGEST_NUMBER:
         return _WORDS.get(text, text)
     digits = text.replace("_", "")
     if re.fullmatch(r"[-+]?(0[0-7_]*|[1-9][0-9_]*|0x_*[0-9a-fA-F][0-9a-fA-F_]*|0b_*[01][01_]*)", text):

@@ -99,8 +99,9 @@ class _Walk:
             elif not self.value(entry, child):
                 forget(node, entry.name)
         self.trail.pop()
-        if shape.required and (lacking := [name for name in shape.required if node[name].absent]):
-            self._lacks(node, lacking)
+        for name in shape.required:
+            if node[name].absent:
+                self._lacks(node, [name for name in shape.required if node[name].absent])
 
     def _lacks(self, node: Node, names: list[str]) -> None:
         owner = code(node.name) if node.name else "this item" if self.trail else "this document"

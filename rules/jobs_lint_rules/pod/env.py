@@ -1,6 +1,7 @@
 """Environment variables, and the downward API that volumes share with them."""
 
 import re
+from collections.abc import Iterator
 
 from jobs_lint.models.pod import Container
 from jobs_lint.models.quantity import quantity
@@ -55,13 +56,6 @@ def downward_rows(paths: tuple[str, ...]) -> Rows:
     }
 
 
-def _one_source(item: Node) -> Problem | None:
-    if "valueFrom" in item.fields and item["valueFrom"] and item["value"].text:
-        related = {item["value"].key: "also set"}
-        return Problem(item["valueFrom"], "`value` and `valueFrom` exclude each other", "keep one of them", related)
-    return None
-
-
 _NAME = must(matching(r"[ -<>-~]+"), "is not a valid variable name", "use printable ASCII with no `=`")
 _KEY = must(
     lambda key: matching(r"[-._a-zA-Z0-9]+", 253)(key) and key != "." and not key.startswith(".."),
@@ -76,7 +70,6 @@ _SOURCE_NAME = must(
 )
 _ENV = Table(
     {
-        "env.*": _one_source,
         "env.*.name": (required, _NAME),
         "env.*.valueFrom": exactly_one("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"),
         "env.*.valueFrom.configMapKeyRef|secretKeyRef.name": (required, SUBDOMAIN),
@@ -90,10 +83,14 @@ _ENV = Table(
 
 
 @rule(Severity.ERROR)
-def invalid_env(container: Container) -> list[Problem]:
+def invalid_env(container: Container) -> Iterator[Problem]:
     """An environment variable or its source is not valid.
 
     The pod is refused. A variable has a `value` or exactly one source under `valueFrom`, and the downward API
     offers only some of a pod's fields.
     """
-    return _ENV.problems(container.node)
+    yield from _ENV.problems(container.node)
+    for item in container.env.items:
+        if "valueFrom" in item.fields and item["valueFrom"] and item["value"].text:
+            related = {item["value"].key: "also set"}
+            yield Problem(item["valueFrom"], "`value` and `valueFrom` exclude each other", "keep one of them", related)

@@ -120,9 +120,9 @@ def _above_the_pod(pod: Pod, resources: Node) -> Iterator[Problem]:
     for name in ("cpu", "memory"):
         limit = resources.get("limits", name)
         budget = resources.get("requests", name) or limit
-        asked = sum(quantity(one.requests[name] or one.limits[name]) or 0.0 for one in pod.containers)
+        amounts = [quantity(one.requests[name] or one.limits[name]) or 0 for one in pod.containers]
         largest = max((quantity(one.limits[name]) or 0 for one in pod.containers), default=0)
-        for place, amount in ((budget, asked), (limit, largest)):
+        for place, amount in ((budget, sum(amounts)), (limit, largest)):
             if (allowed := quantity(place)) is not None and round(amount, 6) > allowed:
                 yield Problem(place, f"the containers take more {name} than the pod's {place.text}", "raise it")
                 break

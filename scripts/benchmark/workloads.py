@@ -1,0 +1,91 @@
+"""The benchmark's input. The same count gives the same bytes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from textwrap import indent
+
+_POD = """\
+metadata:
+  labels:
+    app: run-{number}
+  annotations:
+    sidecar.istio.io/inject: "false"
+spec:
+  containers:
+    - name: {container}
+      image: example.com/research/trainer:2.{number}.1
+      command: [torchrun, fit.py, --seed={number}]
+      resources:
+        limits: {{memory: 128Gi, nvidia.com/gpu: 4}}
+        requests: {{cpu: "16", memory: 96Gi}}
+      env:
+{env}      volumeMounts:
+        - mountPath: /dev/shm
+          name: memory
+        - mountPath: /datasets
+          name: datasets
+  volumes:
+    - name: memory
+      emptyDir:
+        medium: Memory
+    - name: datasets
+      persistentVolumeClaim:
+        claimName: datasets-{number}
+  tolerations:
+    - effect: NoSchedule
+      key: nvidia.com/gpu
+      operator: Exists
+"""
+
+
+def _pod(number: int, container: str, depth: int) -> str:
+    env = "".join(f'        - name: OPTION_{n}\n          value: "{number * n}"\n' for n in range(4 + number % 11))
+    return indent(_POD.format(number=number, container=container, env=env), " " * depth)
+
+
+def _head(version: str, kind: str, number: int) -> str:
+    return f"apiVersion: {version}\nkind: {kind}\nmetadata:\n  name: run-{number}\nspec:\n"
+
+
+def job(number: int) -> str:
+    replicas = "".join(
+        f"    {role}:\n      replicas: {count}\n      restartPolicy: OnFailure\n      template:\n{_pod(number, 'pytorch', 8)}"
+        for role, count in (("Master", 1), ("Worker", 7))
+    )
+    return f'{_head("kubeflow.org/v1", "PyTorchJob", number)}  nprocPerNode: "4"\n  pytorchReplicaSpecs:\n{replicas}'
+
+
+def deployment(number: int) -> str:
+    selector = f"  selector:\n    matchLabels:\n      app: run-{number}\n"
+    return f"{_head('apps/v1', 'Deployment', number)}{selector}  template:\n{_pod(number, 'web', 4)}"
+
+
+def _with_neighbours(number: int) -> list[str]:
+    selector = (
+        f"  selector: {{training.kubeflow.org/job-name: run-{number}, training.kubeflow.org/replica-type: master}}\n"
+    )
+    target = (
+        f"  maxReplicas: 8\n  scaleTargetRef: {{apiVersion: kubeflow.org/v1, kind: PyTorchJob, name: run-{number}}}\n"
+    )
+    return [
+        job(number),
+        _head("v1", "Service", number) + selector,
+        _head("autoscaling/v2", "HorizontalPodAutoscaler", number) + target,
+    ]
+
+
+SHAPES: dict[str, Callable[[int], list[str]]] = {
+    "jobs": lambda count: [job(number) for number in range(count)],
+    "mixed": lambda count: [deployment(number) if number % 20 else job(number) for number in range(count)],
+    "stream": lambda count: ["---\n".join(map(job, range(count)))],
+    "linked": lambda count: [text for number in range(count) for text in _with_neighbours(number)],
+    "findings": lambda count: [job(number).replace("replicas: 7", "replica: 7") for number in range(count)],
+}
+
+
+def write(folder: Path, shape: str, count: int) -> Path:
+    root = folder / f"{shape}-{count}"
+    for number, text in enumerate(SHAPES[shape](count)):
+        (root / f"group-{number % 50}").mkdir(parents=True, exist_ok=True)
+        (root / f"group-{number % 50}" / f"{number}.yaml").write_text(text)
+    return root
