@@ -7,7 +7,7 @@ from jobs_lint.models.base import is_count
 from jobs_lint.models.commands import Launcher
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.launch import Launch, command_of
-from jobs_lint.models.pod import DEFAULT_SHARED_MEMORY, Container
+from jobs_lint.models.pod import DEFAULT_SHARED_MEMORY, Container, Pod
 from jobs_lint.models.quantity import MI, quantity
 from jobs_lint.rule import Node, Problem, Severity, code, plural, rule
 
@@ -65,6 +65,20 @@ def launcher_flag_conflict(launch: Launch) -> Iterator[Problem]:
         outcome = "they wait for the rest forever" if is_short else "they do not train together"
         message = f"--nnodes is {flag.value}, but the job has {plural(pods.value, 'pod')}, so {outcome}"
         yield Problem(flag.node, message, "remove the flag: the operator sets the number", related)
+
+
+@rule(Severity.ERROR)
+def invalid_process_count(launch: Launch) -> Iterator[Problem]:
+    """`nprocPerNode` is a value that torchrun does not take.
+
+    The operator passes the string on unchecked, and torchrun aborts in every pod.
+    """
+    setting, command = launch.setting, launch.command
+    is_read = command.launcher is Launcher.TORCHRUN and command.complete and "nproc-per-node" not in command.flags
+    if is_read and setting.text and not re.fullmatch(r"auto|[a-z]{1,2}pu|0*[1-9]\d*", setting.text):
+        yield Problem(
+            setting, f"torchrun cannot start {code(setting.text)} processes", "use a number above 0, or `auto`"
+        )
 
 
 @rule(Severity.WARNING)
@@ -159,7 +173,7 @@ def _restates_operator(job: TrainingJob, container: Container, name: str, item: 
         ports = [
             port["containerPort"].text for port in container.node["ports"] if port["name"].text.endswith("job-port")
         ]
-        return value in (ports or ["23456"])
+        return value in (ports or ["9999" if job.kind == "XGBoostJob" else "23456"])
     return name == "MASTER_ADDR" and value == f"{job.name.text}-master-0"
 
 
@@ -187,11 +201,21 @@ def suspicious_quantity(container: Container) -> Iterator[Problem]:
     """
     for entry in (*container.requests.entries, *container.limits.entries):
         if entry.name in ("memory", "ephemeral-storage"):
-            if 0 < (amount := quantity(entry) or 0) < MI:
-                digits = entry.text.rstrip("mkKi")
-                advice = f"write {code(digits + ('Gi' if amount < 256 and digits == entry.text else 'Mi'))}"
-                yield Problem(entry, f"{entry.name} {code(entry.text)} is {amount:g} bytes", advice)
+            yield from _tiny_size(entry)
         elif entry.name == "cpu" and (amount := quantity(entry) or 0) >= 10_000:
             yield Problem(
                 entry, f"cpu {code(entry.text)} is {amount:,.0f} cores", "write cores, or thousandths with `m`"
             )
+
+
+@suspicious_quantity.also
+def _volume_size(pod: Pod) -> Iterator[Problem]:
+    for volume in (volume for volume in pod.spec["volumes"] if "emptyDir" in volume.fields):
+        yield from _tiny_size(volume.get("emptyDir", "sizeLimit"), smallest=1000)
+
+
+def _tiny_size(size: Node, smallest: int = MI) -> Iterator[Problem]:
+    if 0 < (amount := quantity(size) or 0) < smallest:
+        digits = size.text.rstrip("mkKi")
+        advice = f"write {code(digits + ('Gi' if amount < 256 and digits == size.text else 'Mi'))}"
+        yield Problem(size, f"{size.name} {code(size.text)} is {amount:g} bytes", advice)

@@ -7,6 +7,7 @@ from jobs_lint.models.job import Replica, TrainingJob
 from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, rule, safe_fix, unsafe_fix
 from jobs_lint_rules._tables import one_of
 
+_RESTART_POLICIES = ("Always", "OnFailure", "Never", "ExitCode")
 _CLEAN_POD_POLICY = one_of("All", "Running", "None")
 
 
@@ -19,7 +20,7 @@ def ignored_restart_policy(replica: Replica) -> Iterator[Problem]:
     treats `ExitCode` as `Never`.
     """
     own, inner, effective = replica.node["restartPolicy"], replica.pod.spec["restartPolicy"], replica.restart_policy
-    if inner.text and effective and inner.text != effective.replace("ExitCode", "Never"):
+    if inner.text and effective in _RESTART_POLICIES and inner.text != effective.replace("ExitCode", "Never"):
         is_movable = own.absent and inner.text in ("Never", "OnFailure")
         fix = safe_fix(Move(inner, replica.node, ("restartPolicy",))) if is_movable else unsafe_fix(Remove(inner))
         message = f"the operator replaces this with the replica's {'' if own else 'default '}policy, {code(effective)}"
@@ -51,7 +52,7 @@ def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
     """`backoffLimit` does not limit anything.
 
     It counts restarts of containers. With `restartPolicy: ExitCode` the operator makes a new pod instead, so
-    the count stays at 0 and the retries never end.
+    the count stays at 0 and the retries never end. With `Never` on every role there are no retries to count.
     """
     limit = known(job.run_policy["backoffLimit"])
     if limit and limit.value > 0 and job.kind != "MPIJob":
@@ -60,6 +61,11 @@ def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
         ):
             message = f"backoffLimit {limit.value} does not count the pods that `ExitCode` recreates"
             yield Problem(limit.node, message, "use `restartPolicy: OnFailure`", {policy: "set here"})
+        elif job.lists_every_replica and {one.restart_policy for one in job.all_replicas} == {"Never"}:
+            message = (
+                f"backoffLimit {limit.value} allows retries, but with restartPolicy `Never` the first failure is final"
+            )
+            yield Problem(limit.node, message, "use `restartPolicy: OnFailure`, or remove it")
 
 
 @rule(Severity.ERROR)

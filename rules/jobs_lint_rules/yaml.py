@@ -1,28 +1,10 @@
 """The file is not the YAML that its author thinks it is."""
 
-import re
 from collections.abc import Iterator
 
 from jobs_lint.models.component import ComponentFile
 from jobs_lint.models.text import BrokenYaml, IdleSuppression, YamlDocument
 from jobs_lint.rule import Problem, Severity, closest, code, rule
-
-_ALIGN = "check that this line is indented exactly like its neighbours"
-# What the parser says, and what that usually means.
-_CAUSES = {
-    "mapping values are not allowed": (
-        "a key where none can start",
-        "check the indentation, or quote a value that has `: ` in it",
-    ),
-    "expected key": ("this line does not continue the mapping above it", _ALIGN),
-    "expected '-' indicator": ("this line does not continue the list above it", _ALIGN),
-    "expected <document start>": ("this line is outside the document above it", _ALIGN),
-    "expected ':'": ("a key with no `: ` after it", "add a colon and a space after the key"),
-    "quoted scalar": ("a quote that is never closed", "close it"),
-    "expected ',' or": ("a comma or a closing bracket is missing", "look for it here or just above"),
-    "cannot start any token": ("a value cannot begin with this character", "quote the value"),
-    "unknown escape": ("an unknown escape in double quotes", "double the backslash, or use single quotes"),
-}
 
 
 @rule(Severity.ERROR)
@@ -32,19 +14,7 @@ def invalid_yaml(broken: BrokenYaml) -> Iterator[Problem]:
     Nothing in that document can be applied, or checked. Other documents and files are still checked. A
     template that cannot be read without rendering it is listed as skipped instead.
     """
-    node, source = broken.node, broken.node.source
-    line = source.text[slice(*source.line_span(node.start))]
-    if re.match(r"[ -]*\t", line):
-        yield Problem(node, "a tab indents this line, which YAML does not allow", "indent with spaces")
-    elif re.match(r"(<{7}|={7}|>{7})", line):
-        yield Problem(node, "an unresolved merge conflict", "resolve it and remove the markers")
-    elif "\xa0" in line:
-        yield Problem(
-            node, "this line has a no-break space (U+00A0), which is not a space to YAML", "retype the spaces"
-        )
-    else:
-        cause, advice = next((c for text, c in _CAUSES.items() if text in broken.problem), (broken.problem, ""))
-        yield Problem(node, f"invalid YAML: {cause}", advice or "correct the syntax here")
+    yield Problem(broken.node, f"invalid YAML: {broken.cause}", broken.advice)
 
 
 @invalid_yaml.also

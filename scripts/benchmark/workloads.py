@@ -49,7 +49,8 @@ def _head(version: str, kind: str, number: int) -> str:
 
 def job(number: int) -> str:
     replicas = "".join(
-        f"    {role}:\n      replicas: {count}\n      restartPolicy: OnFailure\n      template:\n{_pod(number, 'pytorch', 8)}"
+        f"    {role}:\n      replicas: {count}\n      restartPolicy: OnFailure\n      template:\n"
+        + _pod(number, "pytorch", 8)
         for role, count in (("Master", 1), ("Worker", 7))
     )
     return f'{_head("kubeflow.org/v1", "PyTorchJob", number)}  nprocPerNode: "4"\n  pytorchReplicaSpecs:\n{replicas}'

@@ -5,8 +5,9 @@ import os
 import sys
 
 from jobs_lint.errors import JobsLintError, Unreadable
+from jobs_lint.reading.causes import cause_of
 from jobs_lint.reading.files import display_path, read_bytes
-from jobs_lint.reading.nodes import Node
+from jobs_lint.reading.nodes import Node, point
 from jobs_lint.reading.parser import BadYaml, parse
 from jobs_lint.reading.scalars import PYYAML
 from jobs_lint.reading.source import Source
@@ -34,7 +35,8 @@ def load(path: str, schema: str) -> Node | None:
             source = Source(name, table)
         root, repeats = parse(source, 0, source.text, PYYAML)
     except BadYaml as error:
-        raise JobsLintError("{}:{}:{}: {}".format(name, *source.position(error.offset), error.problem)) from None
+        cause = "; ".join(cause_of(error.problem, source, error.offset))
+        raise mistake(point(source, error.offset, error.offset), f"invalid YAML: {cause}") from None
     except (Unreadable, ValueError) as error:
         raise JobsLintError(f"{name}: {error}") from None
     if repeats:

@@ -11,7 +11,8 @@ from jobs_lint.engine.repository import Repository
 from jobs_lint.engine.suppressions import MARK, Suppressions
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.models.base import Resource, View
-from jobs_lint.models.recognise import looks_like_ours, views_of
+from jobs_lint.models.recognise import views_of
+from jobs_lint.models.sniffing import looks_like_ours
 from jobs_lint.models.text import BrokenYaml, IdleSuppression, YamlDocument
 from jobs_lint.reading.documents import Document, Extent, OpaqueTemplate, split, split_block
 from jobs_lint.reading.nodes import Node, point

@@ -9,7 +9,8 @@ from jobs_lint.engine import repairs
 from jobs_lint.engine.checker import FileCheck
 from jobs_lint.engine.repository import Repository
 from jobs_lint.errors import JobsLintError, Unreadable
-from jobs_lint.models.recognise import looks_like_ours, may_concern_us
+from jobs_lint.models.sniffing import looks_like_ours, may_concern_us
+from jobs_lint.reading.documents import TOO_LARGE, holds_oversized_document
 from jobs_lint.reading.files import NotAFile, display_path, files_under, read_bytes
 from jobs_lint.reading.source import Source
 from jobs_lint.results import Result, Skipped
@@ -69,12 +70,16 @@ class Linter:
         return result
 
     def open(self, one: Input) -> Source | None:
-        """None for a file that is neither text nor ours."""
+        """None for a file that cannot be read as text, and is not ours either."""
         data = read_bytes(one.path, named=one.named) if one.data is None else one.data
+        if holds_oversized_document(data):
+            if looks_like_ours(data):
+                raise Unreadable(TOO_LARGE)
+            return None
         try:
             return Source.decode(one.path, data)
         except UnicodeDecodeError as error:
-            if not looks_like_ours(data.replace(b"\0", b"").decode("latin-1")):
+            if not looks_like_ours(data.replace(b"\0", b"")):
                 return None
             line = data.count(b"\n", 0, error.start) + 1
             raise Unreadable(f"line {line} is not valid {error.encoding.upper()}; save the file as UTF-8") from None

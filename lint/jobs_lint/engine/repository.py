@@ -15,8 +15,8 @@ from jobs_lint.engine.kustomize import Overlays
 from jobs_lint.engine.loading import Adjustment, load
 from jobs_lint.errors import Unreadable
 from jobs_lint.models.base import Resource
-from jobs_lint.models.recognise import may_concern_us
-from jobs_lint.reading.documents import Extent, OpaqueTemplate, split, split_block
+from jobs_lint.models.sniffing import may_concern_us
+from jobs_lint.reading.documents import Extent, OpaqueTemplate, holds_oversized_document, split, split_block
 from jobs_lint.reading.files import KUSTOMIZATIONS, SUFFIXES, NotAFile, display_path, files_under, git_root, read_bytes
 from jobs_lint.reading.parser import BadYaml
 from jobs_lint.reading.source import Source
@@ -149,6 +149,7 @@ def _may_be_context(text: str) -> bool:
 
 def open_quietly(path: str) -> Source | None:
     try:
-        return Source.decode(path, read_bytes(path))
+        data = read_bytes(path)
+        return None if holds_oversized_document(data) else Source.decode(path, data)
     except (Unreadable, NotAFile, UnicodeError):
         return None

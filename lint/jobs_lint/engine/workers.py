@@ -21,19 +21,15 @@ _linter: Linter  # a worker process's own
 
 def run(linter: Linter, inputs: list[Input], jobs: int, progress: Progress = lambda done, total: None) -> Result:
     """`jobs` is the most processes to use, or 0 for one for each core."""
-    sizes = [_size(one) for one in inputs] if jobs != 1 else []
-    processes = min(jobs or _cores(), sum(sizes) // _WORTH_A_PROCESS)
-    # A pipe can be read only once, and only by this process.
-    local = inputs if processes < 2 else [one for one, size in zip(inputs, sizes, strict=True) if not size]
-    batches = [local[start : start + _BATCH] for start in range(0, len(local), _BATCH)]
-    remote = list(_batches(inputs, sizes, processes)) if processes > 1 else []
-    parts: list[Result] = []
-    for batch in batches:
-        parts.append(_check_batch(batch, linter))
-        progress(len(parts), len(batches) + len(remote))
-    for part in _in_processes(linter.plan, remote, processes) if remote else ():
+    sizes = [_size(one) for one in inputs]
+    processes = max(min(jobs or _cores(), sum(sizes) // _WORTH_A_PROCESS), 1)
+    batches = list(_batches(inputs, sizes, processes))
+    # A pipe has no size. It can be read only once, and only by this process.
+    parts = [linter.check(one) for one, size in zip(inputs, sizes, strict=True) if not size]
+    here = (_check_batch(batch, linter) for batch in batches)
+    for done, part in enumerate(_in_processes(linter.plan, batches, processes) if processes > 1 else here, 1):
         parts.append(part)
-        progress(len(parts), len(batches) + len(remote))
+        progress(done, len(batches))
     return Result(parts)
 
 

@@ -71,7 +71,9 @@ def meant_training_kind(reference: Node) -> str | None:
 
 def aims_at_training(autoscaler: Node) -> bool:
     reference = autoscaler.get("spec", "scaleTargetRef")
-    return meant_training_kind(reference) is not None or reference["apiVersion"].text == KUBEFLOW_V1
+    return meant_training_kind(reference) is not None or (
+        reference["apiVersion"].text == KUBEFLOW_V1 and reference["kind"].text.endswith(("Job", "Deployment", "Set"))
+    )
 
 
 class JobDefinition(KubernetesObject):

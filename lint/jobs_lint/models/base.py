@@ -74,7 +74,6 @@ class Resource(View):
     """A whole object: one entry in the report's list of what was checked."""
 
     target = ""  # the target that it is judged against
-    concerns_us = True  # false for an object that is only read as context
     generated = False  # written by a compiler, so never fixed
 
     def __init__(self, node: Node, context: Context, kind: str) -> None:
@@ -92,6 +91,11 @@ class Resource(View):
     @property
     def display_name(self) -> str:
         return self.name.text
+
+    @property
+    def concerns_us(self) -> bool:
+        """False for an object that is only read as context."""
+        return True
 
     @property
     def anchor(self) -> Node:

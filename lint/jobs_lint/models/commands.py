@@ -12,8 +12,11 @@ from jobs_lint.reading.unknowns import PLACEHOLDER
 
 _LONGEST_SCRIPT = 2**16
 _SHELLS = ("sh", "bash", "dash", "ash", "zsh")
-_WRAPPERS = ("exec", "env", "time", "nohup")
-_HOUSEKEEPING = ("cd", "echo", "export", "set", "pip", "pip3", "mkdir", "ls", "sleep", "nvidia-smi", "tee", "cp", "env")
+_WRAPPERS = ("exec", "env", "time", "nohup", "uv", "poetry", "run")
+_HOUSEKEEPING = (
+    *("cd", "echo", "export", "set", "mkdir", "ls", "cp", "ln", "tar", "cat", "tee", "tail", "sleep", "true", "date"),
+    *("pip", "pip3", "apt", "apt-get", "git", "wget", "curl", "nvidia-smi", "ulimit", "printenv"),
+)
 _OPENS, _CLOSES = ("if", "case", "for", "while", "until", "{"), ("fi", "esac", "done", "}")
 _TORCHRUN_MODULES = ("torch.distributed.run", "torch.distributed.launch")
 # A script or module with one of these in its name probably starts processes of its own.
@@ -27,6 +30,7 @@ _OTHER_LAUNCHERS = (
     "composer",
     "spawn",
 )
+_RANK_SPAWNERS = ("torchrun", "deepspeed", "accelerate", ".sh", "bash", *_TORCHRUN_MODULES)
 _TORCHRUN_SWITCHES = ("standalone", "m", "module", "no-python", "run-path", "use-env", "virtual-local-rank")
 # How many values each mpirun option takes. Past an option that is not here, the line cannot be followed.
 _MPIRUN_OPTIONS = {
@@ -42,6 +46,7 @@ class Launcher(Enum):
     TORCHRUN = auto()
     MPIRUN = auto()
     PYTHON = auto()  # plainly no launcher at all
+    IDLE = auto()  # not even a program, as with `sleep infinity`
     UNKNOWN = auto()
 
 
@@ -78,16 +83,23 @@ def read_command(command: Node, args: Node) -> Command:
     if not command.items or command.open or args.open or not all(items):
         return UNKNOWN
     script = shell_script(items)
-    if not script:
-        return _read_words([Word(item.text, item) for item in items])
-    lines = [line for line in _simple_commands(script) if _program(line) not in _HOUSEKEEPING]
-    commands = [_read_words(line) for line in lines]
-    launchers = [found for found in commands if found.launcher in (Launcher.TORCHRUN, Launcher.MPIRUN)]
-    if len(launchers) == 1:
-        # A script can also steer a launcher through the environment.
-        steered = re.search(r"PET_|OMPI_MCA|(^|[\s;])(source|\.) ", script.text)
-        return launchers[0]._replace(complete=launchers[0].complete and not steered)
-    return commands[0] if commands and all(found.launcher is Launcher.PYTHON for found in commands) else UNKNOWN
+    lines = _simple_commands(script) if script else [[Word(item.text, item) for item in items]]
+    commands = [_read_words(line) for line in lines if _program(line) not in _HOUSEKEEPING]
+    if not commands:
+        return Command(Launcher.IDLE, {})
+    *before, last = commands
+    if last.launcher is Launcher.PYTHON:
+        return last if all(one.launcher is Launcher.PYTHON for one in before) else UNKNOWN
+    # A launcher that something else follows may only be preparing the data.
+    if any(one.launcher in (Launcher.TORCHRUN, Launcher.MPIRUN) for one in before):
+        return UNKNOWN
+    is_steered = script and (re.search(r"PET_\w{1,30}=|OMPI_MCA", script.text) or sources_a_file(script.text))
+    return last._replace(complete=last.complete and not is_steered)
+
+
+def sources_a_file(script: str) -> bool:
+    """Then any variable may be set."""
+    return bool(re.search(r"(?m)(?:^|[;&]|then )[ \t]{0,99}(?:source|eval|\.) ", script))
 
 
 def shell_script(items: list[Node]) -> Node | None:
@@ -109,7 +121,7 @@ def _simple_commands(script: Node) -> Iterator[list[Word]]:
         return
     # shlex would also start a comment in the middle of a word, as in `${#list[@]}`.
     text = re.sub(r"(?m)(?<![^ \t\n])#.*", "", script.text).replace("\\\n", " ")
-    text = re.sub(r"\$\(\([^()]*\)\)|\$\([^()]*\)|`[^`]*`", "$_", text)
+    text = re.sub(r"\$\(\([^()]*\)\)|\$\([^()]*\)|`[^`]*`", "$_", re.sub(r"\$\((PET_\w+)\)", r"$\1", text))
     lexer = shlex.shlex(f"{text}\n", posix=True, punctuation_chars=";&|\n()")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     try:
@@ -151,7 +163,8 @@ def _read_words(words: list[Word]) -> Command:
     if program in ("mpirun", "mpiexec"):
         return _mpirun(rest)
     if re.fullmatch(r"python[\d.]*", program):
-        rest = [word for word in rest if word.text != "-u"]
+        while rest and re.fullmatch("-[uOBEs]+|-[WX].*", rest[0].text):
+            rest = rest[2:] if rest[0].text in ("-W", "-X") else rest[1:]
         texts = [word.text for word in rest[:2]] + ["", ""]
         entry = texts[1] if texts[0] == "-m" else texts[0]
         if texts[0] == "-m" and entry in _TORCHRUN_MODULES:
@@ -173,7 +186,10 @@ def _torchrun(words: list[Word]) -> Command:
         if not equals and name not in _TORCHRUN_SWITCHES:
             value = next(rest, word).text
         # argparse takes any unambiguous prefix.
-        flags["nproc-per-node" if name.startswith("npr") else name] = Flag(word, value)
+        name = "nproc-per-node" if name.startswith("npr") else name
+        # Passing on the operator's own variable is as good as no flag.
+        if value.strip("$(){}") != f"PET_{name.upper().replace('-', '_')}":
+            flags[name] = Flag(word, value)
     return Command(Launcher.TORCHRUN, flags, complete=True)
 
 
@@ -182,8 +198,9 @@ def _mpirun(words: list[Word]) -> Command:
     rest = iter(words)
     for word in rest:
         if not word.text.startswith("-"):
-            several_programs = any(other.text == ":" for other in words)
-            return Command(Launcher.MPIRUN, flags, complete=not PLACEHOLDER.match(word.text) and not several_programs)
+            # Several programs, or ranks that each take several GPUs, are beyond the arithmetic of slots.
+            is_simple = not any(one.text in (":", "-g") or one.text.endswith(_RANK_SPAWNERS) for one in words)
+            return Command(Launcher.MPIRUN, flags, complete=is_simple and not PLACEHOLDER.match(word.text))
         name, equals, value = word.text.lstrip("-").partition("=")
         if name not in _MPIRUN_OPTIONS:
             break

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from jobs_lint.models.base import Context, KubernetesObject, View
 from jobs_lint.models.job import TrainingJob
 from jobs_lint.models.pod import Workload
-from jobs_lint.models.selector import Selector, equality_terms
+from jobs_lint.models.selector import Selector
+from jobs_lint.models.terms import equality_terms
 from jobs_lint.reading.nodes import Node
 
 

@@ -52,6 +52,10 @@ OLD_NODE_KEYS = {
 }
 
 
+def is_operator_key(key: str) -> bool:
+    return key in OLD_KEYS or key.startswith(PREFIX)
+
+
 def meaning(key: str) -> str:
     """The current key that says the same as this one."""
     return OLD_KEYS[key].successor if key in OLD_KEYS else key

@@ -1,5 +1,6 @@
 """How a job starts its processes: one model for PyTorchJob, MPIJob and a TrainJob merged with its runtime."""
 
+import re
 from collections.abc import Iterator
 
 from jobs_lint.models.base import Known, View, known
@@ -68,6 +69,24 @@ def command_of(container: Container | None) -> Command:
     return read_command(container.node["command"], container.node["args"]) if container else UNKNOWN
 
 
+def plainly_not_torchrun(job: TrainingJob) -> bool:
+    """With no `command`, arguments that are a whole Python line count too."""
+    containers = [container for replica in job.all_replicas if (container := replica.main_container)]
+    commands = [
+        command_of(one) if one.node["command"] else read_command(one.node["args"], one.node["command"])
+        for one in containers
+    ]
+    return any(command.launcher in (Launcher.PYTHON, Launcher.IDLE) for command in commands)
+
+
+def overrides_node_count(job: TrainingJob) -> bool:
+    """Whether an `--nnodes` flag, which beats the elasticPolicy, may be in play."""
+    words = (
+        word.text for replica in job.all_replicas if replica.main_container for word in replica.main_container.words
+    )
+    return bool(re.search(r"""--nnodes(?![= ]["']?\$[({]?PET_NNODES)""", " ".join(words)))
+
+
 def launches_of(job: Workload) -> Iterator[Launch]:
     if isinstance(job, PyTorchJob):
         yield from _pytorch(job)
@@ -79,7 +98,9 @@ def launches_of(job: Workload) -> Iterator[Launch]:
 
 def _pytorch(job: PyTorchJob) -> Iterator[Launch]:
     setting, pods = job.spec["nprocPerNode"], job.pod_count
-    if setting.absent and job.elastic_policy and job.release >= (1, 5):
+    if (setting.absent and job.elastic_policy and job.release >= (1, 5)) or (
+        job.release == (1, 7) and "Master" not in job.replicas
+    ):
         setting = job.elastic_policy["nProcPerNode"]
     for replica in job.all_replicas:
         if container := replica.main_container:
@@ -104,7 +125,15 @@ def _mpi(job: TrainingJob) -> Iterator[Launch]:
 def _trainer(job: TrainJob) -> Iterator[Launch]:
     runtime = job.runtime
     base = runtime.trainer_jobs[-1].pod.container("node") if runtime and runtime.trainer_jobs else None
-    if not (runtime and base) or not (runtime.policy["torch"] or runtime.policy["mpi"]):
+    if not runtime:  # what the job gives by itself holds with any runtime
+        command = read_command(job.trainer["command"], job.trainer["args"])
+        gpus = job.container.gpus if job.container.resources else None
+        if command.launcher is Launcher.TORCHRUN:
+            yield Launch(
+                job, job.container, command, known(job.trainer["numNodes"]), gpus, job.trainer["numProcPerNode"]
+            )
+        return
+    if not base or not (runtime.policy["torch"] or runtime.policy["mpi"]):
         return
 
     def merged(field: str, fallback: Node) -> Node:

@@ -1,20 +1,21 @@
 """Finds our objects in a document, inside wrappers too, and gives each its view."""
 
-import re
 from collections.abc import Iterator
 
 from jobs_lint.models import kinds
 from jobs_lint.models.autoscaler import Autoscaler, JobDefinition, Scaling, aims_at_training
 from jobs_lint.models.base import Context, KubernetesObject, Resource, View
 from jobs_lint.models.batch import BatchJob, JobSet
+from jobs_lint.models.bystander import Bystander
 from jobs_lint.models.component import ComponentFile, component_kind
 from jobs_lint.models.flyte import FlyteTask
+from jobs_lint.models.hosts import master_hosts
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.katib import Experiment
 from jobs_lint.models.launch import launches_of
 from jobs_lint.models.pipeline import Pipeline, PipelineVersion, Platform, is_pipeline, is_platform
 from jobs_lint.models.pod import Workload
-from jobs_lint.models.selector import Bystander, selectors_in_pods
+from jobs_lint.models.selector import selectors_in_pods
 from jobs_lint.models.trainer import Runtime, TrainJob
 from jobs_lint.models.unserved import Unserved, is_served, meant_kind
 from jobs_lint.reading.nodes import Node, written
@@ -39,26 +40,6 @@ _WRAPPERS = {
     **dict.fromkeys(("Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow"), _ARGO),
 }
 
-# A file with none of these in its lower-cased text holds nothing that any rule looks at.
-_HINTS = ("job", "kubeflow", "replica-", "-name:", "_name", "pytorch", "implementation", "componentref", "pipeline")
-_RARE_HINTS = ("trainingruntime", "mpi_role", '-name"', "platforms")
-_OURS = (
-    r"""kind\\?["']?\s{0,9}:\s{0,9}\\?["']?(?:(?:PyTorch|TF|XGBoost|Paddle|JAX|MX|MPI|Train)Job|JobSet|\w{0,7}TrainingRuntime)"""
-    r"""|apiVersion\\?["']?\s{0,9}:\s{0,9}\\?["']?batch/v|(?:pytorch|tf|xgb|mpi)ReplicaSpecs["']?:|\bpipelineInfo["']?:"""
-    r"""|\b(?:implementation|componentRef)["']?:[\s{"']{1,99}(?:container|graph|spec|url)["']?:|elasticConfig["']?:"""
-)
-
-
-def may_concern_us(text: str) -> bool:
-    """A quick test that never says no to a file of ours."""
-    lowered = text.lower()
-    return any(hint in lowered for hint in _HINTS + _RARE_HINTS)
-
-
-def looks_like_ours(text: str) -> bool:
-    """A strict test, for text that cannot be parsed."""
-    return bool(re.search(_OURS, text))
-
 
 def is_python_yaml(root: Node) -> bool:
     """Whether the KFP SDK, and not kubectl, reads or writes this document."""
@@ -70,6 +51,7 @@ def views_of(resource: Resource) -> Iterator[View]:
     yield from resource.parts()
     if isinstance(resource, Workload):
         yield from selectors_in_pods(resource)
+        yield from master_hosts(resource)
         yield from launches_of(resource)
     if isinstance(resource, PyTorchJob) and resource.elastic_policy["metrics"]:
         yield Scaling(resource.elastic_policy, resource)

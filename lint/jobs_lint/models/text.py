@@ -1,13 +1,15 @@
 """Views of a file's text rather than of an object in it."""
 
 from jobs_lint.models.base import View
+from jobs_lint.reading.causes import cause_of
 from jobs_lint.reading.documents import Document
 from jobs_lint.reading.nodes import Node
 
 
 class BrokenYaml(View):
-    def __init__(self, node: Node, problem: str) -> None:
-        self.node, self.problem = node, problem
+    def __init__(self, node: Node, complaint: str) -> None:
+        self.node = node
+        self.cause, self.advice = cause_of(complaint, node.source, node.start)
 
 
 class YamlDocument(View):

@@ -15,7 +15,8 @@ from jobs_lint.reading.scalars import KUBECTL, Dialect
 from jobs_lint.reading.source import MIB, Source
 from jobs_lint.reading.unknowns import PLACEHOLDER, mark_branches, mark_holes, mark_partial, mark_placeholders
 
-MAX_DOCUMENT_CHARACTERS = 16 * MIB
+MAX_DOCUMENT_SIZE = 16 * MIB
+TOO_LARGE = f"it holds a document larger than {MAX_DOCUMENT_SIZE // MIB} MiB"
 TEMPLATE_SUFFIXES = (".yaml-template", ".yml-template", ".template", ".tpl", ".tmpl", ".j2", ".jinja", ".jinja2")
 
 _MOST_DROPPED_BRANCHES = 12
@@ -67,6 +68,15 @@ class Document:
         return Outline(self.root, self.alternatives)
 
 
+def holds_oversized_document(data: bytes) -> bool:
+    """Tells before decoding, which can take four times the memory. UTF-16 is left for `read` to refuse."""
+    start = 0
+    while len(data) - start > MAX_DOCUMENT_SIZE and b"\0" not in data[:4]:
+        if (start := data.rfind(b"\n---", start + 1, start + MAX_DOCUMENT_SIZE + 4)) < 0:
+            return True
+    return False
+
+
 def split(source: Source) -> Iterator[Extent]:
     text = source.text
     separator = re.compile(_JSON_SEPARATOR) if text.startswith("{") else _SEPARATOR
@@ -90,8 +100,8 @@ def split_block(string: Node) -> list[Extent]:
 
 def read(extent: Extent, dialect: Dialect = KUBECTL, left_out: Sequence[Branch] = ()) -> Document:
     """Read a document, or a template without some of its branches. Raises BadYaml, OpaqueTemplate or Unreadable."""
-    if extent.end - extent.start > MAX_DOCUMENT_CHARACTERS:
-        raise Unreadable(f"it holds a document larger than {MAX_DOCUMENT_CHARACTERS // MIB} MiB")
+    if extent.end - extent.start > MAX_DOCUMENT_SIZE:
+        raise Unreadable(TOO_LARGE)
     text = extent.text
     try:
         document = Document(extent, parse(extent.source, extent.start, text, dialect))

@@ -201,7 +201,7 @@ class Span(Node):
 
 
 def whole_word(text: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w./-]){re.escape(text)}(?![\w-])")
+    return re.compile(rf"(?<![\w.-])(?<!\w/){re.escape(text)}(?![\w-])")
 
 
 def written(node: Node) -> Node:

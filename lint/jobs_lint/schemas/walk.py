@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from jobs_lint.edits import Fix, SetValue, safe_fix
+from jobs_lint.reading.causes import NO_BREAK_SPACE
 from jobs_lint.reading.nodes import Mapping, Node, Null, Scalar, Sequence, Unknown, empty, forget, leave_open
 from jobs_lint.reading.scalars import Timestamp
 from jobs_lint.schemas.hints import Trail, explain
@@ -125,6 +126,8 @@ class _Walk:
         hint = explain(entry, self.trail)
         if self.lenient and not hint.meant:
             return
+        if hint.target:  # the release does not have the field, so no rule should reason from it
+            forget(mapping, entry.name)
         home, name = hint.meant or (mapping, "")
         if not hint.meant:
             for near in (mapping, *mapping.entries):
@@ -183,6 +186,8 @@ class _Walk:
             advice, fix = f'quote it: "{node.text}"', safe_fix(SetValue(node, node.text))
         elif "integer" in shape.types and node.text.isascii() and node.text.isdecimal() and len(node.text) < 10:
             advice, fix = "remove the quotes", safe_fix(SetValue(node, int(node.text)))
+        elif NO_BREAK_SPACE in node.text:
+            advice = "replace the no-break space (U+00A0) here with an ordinary one"
         elif shape.is_array and node:
             advice = "begin each item with `- `"
         elif shape.is_object and type(node) is Sequence:

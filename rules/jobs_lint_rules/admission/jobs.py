@@ -87,7 +87,10 @@ def unknown_replica_type(replica: Replica) -> Iterator[Problem]:
     if written in job.facts.roles or job.facts.any_role_case:
         return
     if replica.role not in job.facts.roles:
-        yield Problem(replica.key, f"{job.kind} has no role {code(written)}", suggest(written, job.facts.roles))
+        # The MPI operator ignores a role that it does not know.
+        severity = Severity.WARNING if job.is_mpi_v2 and "Launcher" in job.replicas else None
+        advice = suggest(written, job.facts.roles)
+        yield Problem(replica.key, f"{job.kind} has no role {code(written)}", advice, severity=severity)
     elif job.release >= (1, 6) or job.kind == "MPIJob":
         fix = safe_fix(Rename(replica.node, replica.role))
         yield Problem(replica.key, f"the role {code(written)} is spelt {code(replica.role)}", "rename it", fix=fix)
@@ -167,4 +170,5 @@ def invalid_run_policy(job: TrainingJob) -> Iterator[Problem]:
         yield from _MPI_V2_SPEC.problems(job.spec)
         yield from filter(None, (_MPI_V2_RESTART(replica.node["restartPolicy"]) for replica in job.all_replicas))
     elif (manager := job.run_policy["managedBy"]) and job.kind != "JAXJob" and (problem := _MANAGED_BY(manager)):
-        yield problem
+        # A v1 MPIJob is not refused, but silently left to a controller of that name.
+        yield problem._replace(severity=Severity.WARNING if job.kind == "MPIJob" else None)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from jobs_lint.models.autoscaler import Autoscaler, JobDefinition, Scaling
 from jobs_lint.models.job import TrainingJob
-from jobs_lint.models.labels import CURRENT_KEYS, operator_labels
-from jobs_lint.models.selector import equality_terms
+from jobs_lint.models.kinds import JOB_KINDS
+from jobs_lint.models.labels import JOB_NAME, JOB_ROLE, REPLICA_TYPE, operator_labels
+from jobs_lint.models.terms import equality_terms
 from jobs_lint.rule import OPERATOR, PLACEHOLDER, Node, Problem, Severity, code, dotted, rule, written
 
 _SOURCES = ("pods", "object", "external")
@@ -39,29 +40,41 @@ def hpa_selector_mismatch(scaling: Scaling) -> Iterator[Problem]:
             if selector.name == "selector" and selector.string and not PLACEHOLDER.search(selector.text):
                 yield Problem(selector, "a metric's selector is a mapping, not a string", "write it with `matchLabels`")
         selector = metric.get("pods", "metric", "selector")
-        if metric["type"].text == "Pods" and selector and (job := scaling.job):
-            yield from _contradictions(selector, job)
+        if metric["type"].text == "Pods" and selector:
+            yield from _contradictions(selector, scaling)
 
 
-def _contradictions(selector: Node, job: TrainingJob) -> Iterator[Problem]:
-    if not (worker := job.replicas.get("Worker")):
-        return
-    given = operator_labels(worker)
+def _worker_labels(scaling: Scaling) -> tuple[dict[str, str | None], Node | None]:
+    """The operator's labels on every Worker, with "" for a key that none has, and the template's own."""
+    job, host = scaling.job, scaling.host
+    if job and (worker := job.replicas.get("Worker")):
+        given = operator_labels(worker)
+        # At most worker 0 has a role.
+        is_varied = JOB_ROLE in given or not worker.pod.labels[JOB_ROLE].absent
+        return {**given, JOB_ROLE: None if is_varied else ""}, worker.pod.labels
+    if isinstance(host, Autoscaler) and host.reference["kind"].text in JOB_KINDS:
+        return {JOB_NAME: host.reference["name"].string, REPLICA_TYPE: "worker"}, None
+    return {}, None
+
+
+def _contradictions(selector: Node, scaling: Scaling) -> Iterator[Problem]:
+    given, own = _worker_labels(scaling)
     tests = [(term.key, "In", term.values) for term in equality_terms(selector["matchLabels"])]
     for item in selector["matchExpressions"]:
         tests.append((item["key"].text, item["operator"].text, list(item["values"]) or [item["key"]]))
     for key, operator, values in tests:
-        label = worker.pod.labels[key]
-        actual = given.get(key, label.string)
+        label = own[key] if own and key not in given else None
+        actual = label.string if label else given.get(key)
         if actual is None or not all(values):
             continue
         is_listed = actual in (value.text for value in values)
-        if {"In": not is_listed, "NotIn": is_listed, "DoesNotExist": True}.get(operator):
-            message = f"the Worker pods have {key}={actual}, which this selector excludes, so the metric finds nothing"
-            is_certain = key in given or key in CURRENT_KEYS
-            related = {} if is_certain else {label: "the pods' label"}
-            severity = Severity.ERROR if is_certain else Severity.WARNING
-            yield Problem(values[0], message, f"select {code(actual)}, or drop the key", related, severity)
+        if {"In": not is_listed, "NotIn": is_listed, "Exists": not actual, "DoesNotExist": actual}.get(operator):
+            message = (
+                f"the Worker pods have {f'{key}={actual}' if actual else f'no {key}'}, so this metric finds nothing"
+            )
+            advice = f"select {code(actual)}, or drop the key" if actual else "drop the key"
+            related = {label: "the pods' label"} if label else {}
+            yield Problem(values[0], message, advice, related, Severity.WARNING if label else Severity.ERROR)
 
 
 @hpa_selector_mismatch.also

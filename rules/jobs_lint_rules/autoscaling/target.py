@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.models.autoscaler import Autoscaler
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.kinds import JOB_KINDS, KUBEFLOW, KUBEFLOW_V1, group_of
-from jobs_lint.rule import Problem, Put, SetValue, Severity, closest, code, rule, safe_fix, unsafe_fix
+from jobs_lint.rule import Problem, Put, SetValue, Severity, closest, code, dotted, rule, safe_fix, unsafe_fix
 
 _SCALABLE = "only a PyTorchJob, a PaddleJob or a JAXJob can be scaled"
 
@@ -25,8 +25,12 @@ def hpa_target_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
     since = JOB_KINDS[meant].scales_from if meant in JOB_KINDS else None
     if not meant:
         yield Problem(kind, f"{KUBEFLOW} has no kind {code(kind.text)} to scale", f"name the job's kind; {_SCALABLE}")
-    elif not since or hpa.targets.training_operator < since:
-        yield Problem(kind, f"a {meant} has no scale subresource, so this HPA does nothing", f"remove it: {_SCALABLE}")
+    elif not since:
+        yield Problem(kind, f"{meant} has no scale subresource, so this HPA does nothing", f"remove it: {_SCALABLE}")
+    elif hpa.targets.training_operator < since:
+        yield Problem(
+            kind, f"{meant} can be scaled only from training-operator {dotted(since)}", "upgrade the operator"
+        )
     elif kind.text != meant:
         yield Problem(
             kind, f"there is no kind {code(kind.text)}", f"use {code(meant)}", fix=safe_fix(SetValue(kind, meant))

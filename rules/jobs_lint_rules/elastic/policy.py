@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from jobs_lint.models.flyte import REPLICA_FIELDS, FlyteTask, field
 from jobs_lint.models.job import PyTorchJob
+from jobs_lint.models.launch import overrides_node_count, plainly_not_torchrun
 from jobs_lint.models.trainer import Runtime, TrainJob
 from jobs_lint.rule import Problem, Put, Remove, Severity, code, plural, rule, safe_fix, suggest
 
@@ -23,7 +24,8 @@ def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
     that. Too few pods never reach a quorum, and surplus pods hold their GPUs without training.
     """
     policy = job.elastic_policy
-    if not policy or "--nnodes" in _flags(job) or job.lacks("Worker"):
+    # The operator copies the bounds into its HPA, whatever torchrun is told.
+    if not policy or job.lacks("Worker") or (overrides_node_count(job) and not policy["metrics"]):
         return
     least, most, pods = job.bound("minReplicas"), job.bound("maxReplicas"), job.pod_count
     if least and least.value < 1 and least.node.name != "replicas":
@@ -33,7 +35,7 @@ def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
     elif least and most and least.value > most.value:
         message = f"minReplicas {least.value} is above maxReplicas {most.value}"
         yield Problem(least.node, message, "lower it, or raise maxReplicas", {most.node: "the maximum"})
-    elif pods and pods.value > 0 and least and most and policy["metrics"].absent:
+    elif pods and pods.value > 0 and least and most and policy["metrics"].absent and not plainly_not_torchrun(job):
         # With a Master, too many pods is `master-in-elastic-job`.
         is_over = pods.value > most.value and "Master" not in job.replicas
         if (pods.value < least.value or is_over) and not job.is_scaled_from_outside:
@@ -73,7 +75,11 @@ def broken_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
     elif backend.text.startswith("etcd") and policy["rdzvHost"].absent and "--rdzv-endpoint" not in flags:
         worker = job.replicas.get("Worker")
         # Worker 0 could start an etcd itself, from a script or in a second container.
-        if worker and "etcd" not in flags and len(worker.pod.all_containers) == 1:
+        if (
+            worker
+            and "etcd" not in flags
+            and sum(not one.is_init or one.is_sidecar for one in worker.pod.all_containers) == 1
+        ):
             message = f"the {backend.text} backend points at worker 0, where no etcd runs"
             yield Problem(backend, message, "set `rdzvHost` and `rdzvPort`, or use `c10d`")
 

@@ -18,9 +18,10 @@ from jobs_lint.models.labels import (
     operator_labels,
 )
 from jobs_lint.models.pod import ISTIO_INJECT
-from jobs_lint.models.selector import Selector, Term
+from jobs_lint.models.selector import Selector
+from jobs_lint.models.terms import Term
 from jobs_lint.models.trainer import TrainJob
-from jobs_lint.rule import Problem, Severity, closest, code, rule, suggest
+from jobs_lint.rule import OPERATOR, Problem, Severity, closest, code, rule, suggest
 
 _QUEUE = "kueue.x-k8s.io/queue-name"
 # What each key can be on the pods of any job at all.
@@ -46,8 +47,9 @@ def _unmatched(selector: Selector, term: Term) -> Problem | None:
     if key not in CURRENT_KEYS:
         name = closest(key.removeprefix(PREFIX), (one.removeprefix(PREFIX) for one in CURRENT_KEYS), cutoff=0.8)
         return Problem(term.node, f"no pod has label {code(key)}", f"use {code(PREFIX + name)}") if name else None
-    if selector.targets.training_operator == (1, 3) and job and not job.is_mpi_v2:
-        return Problem(term.node, f"training-operator 1.3 does not set {code(key)}", "use the key without its prefix")
+    if job and job.all_replicas and JOB_NAME not in operator_labels(job.all_replicas[0]):
+        message = f"{selector.targets.label(OPERATOR)} does not yet set {code(key)} on a {job.kind}'s pods"
+        return Problem(term.node, message, "use that release's key, or upgrade the operator")
     if not term.texts:
         return None
     place, shown = term.values[0] if term.values else term.node, code(term.texts[0])
@@ -69,7 +71,7 @@ def _unmatched(selector: Selector, term: Term) -> Problem | None:
             return None  # `missing-master-reference`
     if any(text in possible for text in term.texts):
         return None
-    owner = f"no pod of {job.kind} {code(job.display_name)}" if job else "no pod"
+    owner = f"no pod of the {job.kind}" if job else "no pod"
     other_key = JOB_ROLE if key == REPLICA_TYPE else REPLICA_TYPE
     is_role = key != OPERATOR_NAME and job and term.texts[0] in (role.lower() for role in job.replicas)
     advice = f"use the key {code(other_key)}" if is_role else suggest(term.texts[0], possible) or "remove it"

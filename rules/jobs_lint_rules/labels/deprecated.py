@@ -18,7 +18,8 @@ from jobs_lint.models.labels import (
     operator_labels,
 )
 from jobs_lint.models.pod import Pod
-from jobs_lint.models.selector import Selector, Term, equality_terms, placement_rules, selectors_of
+from jobs_lint.models.selector import Selector, selectors_of
+from jobs_lint.models.terms import Term, equality_terms, placement_rules
 from jobs_lint.rule import OPERATOR, Fix, Node, Problem, Remove, Severity, code, rule, safe_fix, unsafe_fix
 
 
@@ -48,7 +49,7 @@ def deprecated_label(selector: Selector) -> Iterator[Problem]:
             message = f"label {code(term.key)} is deprecated, and training-operator 1.6 stops setting it"
             yield Problem(term.node, message, advice, severity=Severity.WARNING, fix=fix)
         else:
-            outcome = "no pod matches" if term.requires else "it has no value"
+            outcome = "no pod matches" if term.requires else "it has no effect here"
             message = f"the operator no longer sets label {code(term.key)}, so {outcome}"
             is_dated = OLD_KEYS[term.key].last_set > (0,) and not (job and job.is_mpi_v2)
             yield Problem(term.node, message, advice, fix=fix, target=OPERATOR * is_dated)
@@ -74,12 +75,14 @@ def _is_tied(selector: Selector, term: Term) -> bool:
     if term.key == "job-name" and selector.names_batch_job:
         return False
     old = [one for one in selector.terms if one.key in OLD_KEYS and _has_operator_value(one)]
+    is_pair = len({one.key for one in old if one.texts and (one.key != "job-role" or one.texts == ["master"])}) > 1
+    is_own = isinstance(selector.host, TrainingJob) and _has_operator_value(term, selector.host)
     return (
         any(one.key.startswith(PREFIX) for one in selector.terms)
         or any(not OLD_KEYS[one.key].generic or set(one.texts) & set(TELLING_VALUES) for one in old)
-        or len({one.key for one in old if one.texts}) > 1
         or bool(selector.jobs)
-        or (isinstance(selector.host, TrainingJob) and _has_operator_value(term, selector.host))
+        # Weaker ties count only in a selector that says nothing else about its pods.
+        or (not selector.own_labels and (is_pair or is_own))
     )
 
 
@@ -89,7 +92,8 @@ def _successor(term: Term, job: TrainingJob | None, selector: Selector) -> tuple
     kind = job.kind if job else next(filter(None, kinds), "PyTorchJob" if "pytorch-operator" in term.texts else "")
     if job and job.is_mpi_v2:
         return JOB_ROLE if key == REPLICA_TYPE else key, "mpi-operator" if key == OPERATOR_NAME else ""
-    if OLD_KEYS[term.key].kind == "MPIJob" and key == JOB_ROLE and job:
+    # Here the operator's job-role is only ever `master`.
+    if key == JOB_ROLE and term.texts not in ([], ["master"]) and (job or kind != "MPIJob"):
         key = REPLICA_TYPE
     if key == OPERATOR_NAME:
         value = f"{kind.lower() or '<kind>'}-controller"
@@ -121,11 +125,12 @@ def _fix(term: Term, key: str, value: str, job: TrainingJob | None, selector: Se
 
 @deprecated_label.also
 def _written_as_label(job: TrainingJob) -> Iterator[Problem]:
-    if job.release == (1, 3) and not job.is_mpi_v2:
-        return
+    has_only_old_keys = job.release == (1, 3) and not job.is_mpi_v2
     for labels in (job.metadata["labels"], *(pod.labels for pod in job.pods)):
         for term in equality_terms(labels) if not OLD_KEYS.keys().isdisjoint(labels.fields) else ():
             old = OLD_KEYS.get(term.key)
+            if old and has_only_old_keys and old.last_set >= job.release:
+                continue
             if old and (not old.generic or (term.texts and _has_operator_value(term, job))) and not _is_read(job, term):
                 message = f"label {code(term.key)} is an old key of the operator's, and nothing here selects it"
                 advice = f"remove it: the operator sets {code(old.successor)} on each pod"

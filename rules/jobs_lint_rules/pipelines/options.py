@@ -9,6 +9,7 @@ from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code, r
 
 _RUNTIMES = {"kfp1": "kfp 1.8", "tangle": "Tangle"}
 _COSMETIC = ("editor.", "tangleml.com/editor/", "zIndex", "display_name")
+_ASKS_FOR_BEHAVIOUR = r"/launchers/|(\.io|kubeflow\.org|amazonaws\.com|google\.com)/"
 # What works on each runtime instead.
 _INSTEAD = {
     ("retryStrategy", "kfp1"): "call the component from Python with `set_retry`, or add an op transformer",
@@ -45,12 +46,12 @@ def _losses(task: ComponentTask) -> Iterator[tuple[Node, str]]:
     options, is_kfp = task.options, task.runtime == "kfp1"
     if options.get("retryStrategy", "maxRetries").value:
         yield options["retryStrategy"], "ignores retryStrategy, so the task is never retried"
-    if staleness := options.get("cachingStrategy", "maxCacheStaleness").text:
-        is_volatile = task.component and task.component.container and task.component.volatile.text == "true"
-        if staleness != "P0D" or (not is_volatile if is_kfp else task.subgraph):
-            yield options["cachingStrategy"], "ignores this cachingStrategy, so cached results are reused"
-    if options["kubernetesOptions"].fields:
-        yield options["kubernetesOptions"], "refuses kubernetesOptions" if is_kfp else "ignores kubernetesOptions"
+    staleness = options.get("cachingStrategy", "maxCacheStaleness").text
+    if staleness and not (staleness == "P0D" and _never_caches(task)):
+        yield options["cachingStrategy"], "ignores this cachingStrategy, so cached results are reused"
+    for settings in (options["kubernetesOptions"], task.node["kubernetesOptions"]):
+        if settings and (is_kfp or any(node.value is not None for node in settings.walk())):
+            yield settings, "refuses kubernetesOptions" if is_kfp else "ignores kubernetesOptions"
     enabled = task.node["isEnabled"]
     if is_kfp and enabled and enabled.value is not True and enabled.text.lower() != "true":
         yield enabled, "ignores isEnabled, so the task always runs"
@@ -61,19 +62,23 @@ def _losses(task: ComponentTask) -> Iterator[tuple[Node, str]]:
             yield annotations, "drops these annotations, so they never reach a pod"
 
 
+def _never_caches(task: ComponentTask) -> bool:
+    """Whether caching is off, in a way that the runtime honours, on this leaf or on every leaf below it."""
+    if task.component and task.subgraph:
+        return all(map(_never_caches, task.component.tasks))
+    if task.runtime == "tangle":
+        return task.options.get("cachingStrategy", "maxCacheStaleness").text == "P0D"
+    return bool(task.component and task.component.volatile.text == "true")
+
+
 @dropped_task_option.also
 def _graph_metadata(component: Component) -> Iterator[Problem]:
     metadata = component.node["metadata"]
     if not component.graph:
         return
-    asking = [
-        entry
-        for entry in metadata["annotations"].entries
-        if entry.name == "volatile_component"
-        or "/launchers/" in entry.name
-        or re.match(r"[\w.-]+\.(io|org|com)/", entry.name)
-        if not entry.name.startswith((*_COSMETIC, "tangleml.com/"))
-    ]
+    asking = [entry for entry in metadata["annotations"].entries if re.search(_ASKS_FOR_BEHAVIOUR, entry.name)]
+    if component.volatile.text.lower() == "true" and not all(map(_never_caches, component.tasks)):
+        asking.append(component.volatile)
     for entry in [*asking, *([metadata["labels"]] if metadata["labels"].fields else [])]:
         message = f"{code(entry.name)} on a graph does not reach its tasks"
         yield Problem(entry.key, message, "set it on each leaf", severity=Severity.WARNING)

@@ -70,7 +70,8 @@ def test_exclude_applies_to_named_files_only_when_forced(write, run):
         ("settings: {too-many-gpus: {per-pods: 1}}", "did you mean `per-pod`?"),
         ("settings: {small-shared-memory: {per-gpu: lots}}", "`lots` is not a quantity"),
         ("ignore: []\nignore: []", ":2:1: `ignore` is given twice"),
-        ("ignore: [", ".jobs-lint.yaml:"),
+        ("target:\n\ttrainer: 2.0", ":2:1: invalid YAML: a tab indents this line"),
+        ("target:\n  trainer:\xa02.0", "no-break space"),
         ("policies: [absent.yaml]", "absent.yaml: cannot read it"),
     ],
 )

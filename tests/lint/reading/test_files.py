@@ -61,10 +61,16 @@ def test_unreadable_file_fails_the_run_but_not_the_others(write, run):
     ids=["depth", "aliases", "alias depth", "size"],
 )
 def test_document_past_a_limit(tail, reason, write, run):
-    write("a.yaml", f"{job()}{tail}\n---\n{BAD_JOB}")
+    write("a.yaml", f"{job()}{tail}\n")
+    write("b.yaml", BAD_JOB)
     code, out, err = run("--jobs=1")
     assert (code, "invalid-pod-value" in out) == (2, True)
     assert reason in err
+
+
+def test_large_unrelated_file_is_ignored(write, run):
+    write("data.json", '["job"' + ", 1" * 2**23 + "]")
+    assert run("--jobs=1")[::2] == (0, "")
 
 
 def test_file_past_the_limit(write, run):

@@ -1,0 +1,37 @@
+"""What a YAML parser's complaint usually means, in words that name the change to make."""
+
+import re
+
+from jobs_lint.reading.source import Source
+
+NO_BREAK_SPACE = "\xa0"
+_ALIGN = "check that this line is indented exactly like its neighbours"
+_BY_COMPLAINT = {
+    "mapping values are not allowed": (
+        "a key where none can start",
+        "check the indentation, or quote a value that has `: ` in it",
+    ),
+    "expected key": ("this line does not continue the mapping above it", _ALIGN),
+    "expected '-' indicator": ("this line does not continue the list above it", _ALIGN),
+    "expected <document start>": ("this line is outside the document above it", _ALIGN),
+    "expected ':'": ("a key with no `: ` after it", "add a colon and a space after the key"),
+    "quoted scalar": ("a quote that is never closed", "close it"),
+    "expected ',' or": ("a comma or a closing bracket is missing", "look for it here or just above"),
+    "cannot start any token": ("a value cannot begin with this character", "quote the value"),
+    "unknown escape": ("an unknown escape in double quotes", "double the backslash, or use single quotes"),
+}
+# The line itself often says more than the parser does.
+_BY_LINE = {
+    r"[ -]*\t": ("a tab indents this line", "indent with spaces"),
+    r"<{7}|={7}|>{7}": ("an unresolved merge conflict", "resolve it and remove the markers"),
+    r"```": ("a Markdown code fence", "remove the fence lines"),
+    f".*{NO_BREAK_SPACE}": ("this line has a no-break space (U+00A0)", "type ordinary spaces instead"),
+}
+
+
+def cause_of(complaint: str, source: Source, offset: int) -> tuple[str, str]:
+    """The cause, and advice."""
+    line = source.text[slice(*source.line_span(offset))]
+    causes = [cause for pattern, cause in _BY_LINE.items() if re.match(pattern, line)]
+    causes += [cause for words, cause in _BY_COMPLAINT.items() if words in complaint]
+    return causes[0] if causes else (complaint, "correct the syntax here")
