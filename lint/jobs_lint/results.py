@@ -72,11 +72,8 @@ class Result:
         self.findings.sort(key=lambda finding: (finding.path, finding.line, finding.column, finding.rule))
         self.checked.sort(key=lambda entry: (entry.path, entry.line))
         self.skipped, self.failures = sorted(set(self.skipped)), sorted(set(self.failures))
-
-    @property
-    def ignored(self) -> set[str]:
-        """The files that held nothing of ours."""
-        return self.read - {entry.path for group in (self.findings, self.checked, self.skipped) for entry in group}
+        ours = {entry.path for group in (self.findings, self.checked, self.skipped) for entry in group}
+        self.ignored = self.read - ours
 
     def fail(self, path: str, reason: str) -> None:
         self.skipped.append(Skipped(path, reason))

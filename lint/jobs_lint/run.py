@@ -40,6 +40,8 @@ class RunOptions(NamedTuple):
 class Run:
     def __init__(self, linter: Linter, options: RunOptions, *, reads_stdin: bool) -> None:
         self.linter, self.options = linter, options
+        if options.diff and (options.output or options.write_baseline):
+            raise JobsLintError("--diff writes nothing, so it cannot go with --output or --write-baseline")
         self.inputs = linter.inputs(force_exclude=options.force_exclude)
         self.stdin = self._read_stdin() if reads_stdin else None
         if self.stdin and not (options.force_exclude and linter.config.excludes(self.stdin.path)):
@@ -103,25 +105,28 @@ class Run:
             self.linter.forget_context()
             result = self._check()
             result.fixed = count
+        tried = ("safe", "unsafe") if self.options.unsafe_fixes else ("safe",)
+        if left := sum(finding.fix in tried for finding in result.findings):
+            note(f"{plural(left, 'fix')} left out: the result did not read back as intended.")
+            result.findings = [one._replace(fix=None) if one.fix in tried else one for one in result.findings]
         return result
 
     def _write_baseline(self, path: str, result: Result) -> None:
         from jobs_lint.engine.baseline import Baseline
 
-        # Loading first also keeps a mistyped name from overwriting some other file.
-        (Baseline(path).load() if os.path.isfile(path) and os.path.getsize(path) else Baseline(path)).rewrite(result)
+        baseline = Baseline(path, self.linter.has_run)
+        if os.path.isfile(path) and os.path.getsize(path):
+            baseline.load()  # which also keeps a mistyped name from overwriting some other file
+        baseline.rewrite(result)
         note(f"Recorded {plural(len(result.findings), 'finding')} in {plain(path)}.")
 
     def _apply_baseline(self, path: str, result: Result) -> None:
         from jobs_lint.engine.baseline import Baseline
 
-        baseline = Baseline(path).load()
+        baseline = Baseline(path, self.linter.has_run).load()
         for entry in baseline.subtract_from(result):
-            file = display_path(baseline.location(entry))
-            profile = self.linter.configs.for_file(file).profile(file)
-            # A rule that did not run says nothing about its entries.
-            if all(rule.name != entry.rule or rule in profile.rules for rule in profile.known):
-                note(plain(f"stale baseline entry: {file}: {entry.rule} at {entry.object} {entry.field}".rstrip()))
+            place = f"{entry.object} {entry.field}".strip()
+            note(plain(f"stale baseline entry: {baseline.location(entry)}: {entry.rule} at {place}"))
 
     def _report(self, result: Result) -> None:
         options, rules = self.options, self.linter.configs.rules_seen()

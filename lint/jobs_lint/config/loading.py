@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 
 from jobs_lint.errors import JobsLintError, Unreadable
@@ -39,6 +40,10 @@ def load(path: str, schema: str) -> Node | None:
         raise mistake(point(source, error.offset, error.offset), f"invalid YAML: {cause}") from None
     except (Unreadable, ValueError) as error:
         raise JobsLintError(f"{name}: {error}") from None
+    if second := re.compile(r"\n---\s+[^\s#]").search(source.text, root.start):
+        raise mistake(
+            point(source, second.start() + 1, second.end()), "a second document would be ignored; merge the two"
+        )
     if repeats:
         raise mistake(repeats[0].winner.key, f"`{repeats[0].winner.name}` is given twice")
     if root and (faults := check(root, definition(Edition(schema, (), Loader.CONFIG), "Root"), {})):

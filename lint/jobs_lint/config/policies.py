@@ -15,12 +15,13 @@ from jobs_lint.models.base import View
 from jobs_lint.models.pod import Container, Pod, Workload
 from jobs_lint.reading.nodes import Node, written
 from jobs_lint.rule import Problem, Rule, Severity
-from jobs_lint.wording import code
+from jobs_lint.wording import closest, code
 
 GROUP = "custom"
 _VISITED: dict[str, type[View]] = {"job": Workload, "pod": Pod, "container": Container}
 # These keywords fail for what is not written, which a template or a patch may yet supply.
 _ABOUT_ABSENCE = ("required", "dependentRequired", "minProperties", "minItems", "maxItems")
+_BY_NAME = ("properties", "patternProperties")
 _ABOUT_ONE_LEVEL = (*_ABOUT_ABSENCE, "additionalProperties", "type", "maxProperties")
 
 
@@ -72,10 +73,23 @@ def _validator(node: Node) -> Draft202012Validator:
         if not reference.text.startswith("#"):
             raise mistake(reference, f"remote $ref {code(reference.text)} is refused: put the schema under `$defs`")
         try:
-            resolver.lookup(reference.text)
-        except Unresolvable:
-            raise mistake(reference, f"$ref {code(reference.text)} leads nowhere") from None
+            Draft202012Validator.check_schema(resolver.lookup(reference.text).contents)
+        except (Unresolvable, SchemaError, ValueError, TypeError):
+            raise mistake(reference, f"$ref {code(reference.text)} leads to no schema") from None
+    _check_keywords(node)
     return Draft202012Validator(schema, registry=registry)
+
+
+def _check_keywords(schema: Node) -> None:
+    """JSON Schema ignores a misspelt keyword, and the policy would never fire."""
+    keywords = [*Draft202012Validator.VALIDATORS, "then", "else", "$defs", "minContains", "maxContains"]
+    for entry in schema.entries:
+        if entry.name not in keywords and (guess := closest(entry.name, keywords, cutoff=0.8)):
+            raise mistake(entry.key, f"unknown keyword {code(entry.name)}: did you mean {code(guess)}?")
+        if entry.name not in ("const", "enum", "default", "examples", "dependentRequired"):
+            holds_several = entry.name.lower().endswith(("defs", "definitions", "schemas")) or entry.name in _BY_NAME
+            for inner in entry.entries if holds_several else entry.items or [entry]:
+                _check_keywords(inner)
 
 
 def _data(node: Node) -> Any:
@@ -91,10 +105,17 @@ def _at(node: Node, error: ValidationError | SchemaError) -> Node:
     return node
 
 
+def _is_undecided(node: Node) -> bool:
+    """Words of a command keep their placeholders, and `$__` is what masking leaves of one."""
+    return node.open or "{{" in node.text or "$__" in node.text or "${" in node.text
+
+
 def _offenders(root: Node, error: ValidationError) -> list[Node]:
     node = _at(root, error)
     inspected = [node] if error.validator in _ABOUT_ONE_LEVEL else node.walk()
-    if node.unknown or (error.validator != "additionalProperties" and any(one.open for one in inspected)):
+    if not {"then", "else"}.isdisjoint(error.schema_path):  # the condition may have read anything
+        inspected = root.walk()
+    if node.unknown or (error.validator != "additionalProperties" and any(map(_is_undecided, inspected))):
         return []
     if isinstance(error.schema, dict) and error.validator == "additionalProperties":
         allowed, patterns = error.schema.get("properties", {}), error.schema.get("patternProperties", {})

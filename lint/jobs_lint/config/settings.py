@@ -37,7 +37,8 @@ class Profile:
         self.severities: dict[str, Severity] = {}
         self.settings: dict[str, dict[str, object]] = {}
         for layer in layers:
-            for entry in layer["severity"].entries:
+            # A rule's own entry beats its group's, in whatever order they are written.
+            for entry in sorted(layer["severity"].entries, key=lambda entry: -len(expand([entry.name], known))):
                 self.severities |= dict.fromkeys(expand([entry.name], known), Severity(entry.text))
             for entry in layer["settings"].entries:
                 given = {one.name.replace("-", "_"): one.data() for one in entry.entries if one}

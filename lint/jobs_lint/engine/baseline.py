@@ -3,11 +3,12 @@
 import json
 import os
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from jobs_lint.errors import JobsLintError, Unreadable
-from jobs_lint.reading.files import read_bytes, write_atomically
-from jobs_lint.results import Finding, Result
+from jobs_lint.reading.files import display_path, read_bytes, write_atomically
+from jobs_lint.results import Finding, Result, Skipped
 
 VERSION = 1
 
@@ -22,7 +23,9 @@ class Entry(NamedTuple):
 
 
 class Baseline:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, has_run: Callable[[str, str], bool]) -> None:
+        """`has_run` tells whether a rule, by name, was on for a file."""
+        self._has_run = has_run
         self.path, self._folder = path, os.path.dirname(os.path.abspath(path))
         self.entries: Counter[Entry] = Counter()
 
@@ -45,25 +48,30 @@ class Baseline:
         for finding in result.findings:
             if left[entry := self._entry(finding)] > 0:
                 left[entry] -= 1
+                if finding.rule == "invalid-yaml":  # accepted or not, that document was not read
+                    result.skipped.append(Skipped(finding.path, f"invalid YAML on line {finding.line}"))
             else:
                 new.append(finding)
         result.baselined, result.findings = len(result.findings) - len(new), new
         read = self._fully_read(result)
-        return sorted(entry for entry in +left if entry.path in read)
+        return sorted(entry for entry in +left if self._was_looked_for(entry, read))
 
     def rewrite(self, result: Result) -> None:
-        """Accept this run's findings. Entries for files that it did not read stay, while those files exist."""
+        """Accept this run's findings. Entries that it did not look for stay, while their files exist."""
         read = self._fully_read(result)
         entries = Counter(map(self._entry, result.findings))
         for entry, count in self.entries.items():
-            if entry.path not in read and os.path.exists(os.path.join(self._folder, entry.path)):
+            if not self._was_looked_for(entry, read) and os.path.exists(self.location(entry)):
                 entries[entry] = max(count, entries[entry])
         rows = [entry._asdict() | ({"count": count} if count > 1 else {}) for entry, count in sorted(entries.items())]
         lines = ",".join(f"\n    {json.dumps(row)}" for row in rows)
         write_atomically(self.path, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'.encode())
 
     def location(self, entry: Entry) -> str:
-        return os.path.join(self._folder, entry.path)
+        return display_path(os.path.join(self._folder, entry.path))
+
+    def _was_looked_for(self, entry: Entry, read: set[str]) -> bool:
+        return entry.path in read and self._has_run(entry.rule, self.location(entry))
 
     def _entry(self, finding: Finding) -> Entry:
         return Entry(self._relative(finding.path), finding.rule, finding.object, finding.stable_field)

@@ -154,7 +154,8 @@ class FileCheck:
                 self._locate(whole, None, self._visit(self._idle(self._suppressions), None))
 
     def _idle(self, suppressions: Suppressions) -> Iterator[IdleSuppression]:
-        names, fully_read = selectable_names(self.profile.known), not (self._broken or self.result.skipped)
+        names = selectable_names(self.profile.known)
+        fully_read = not (self._broken or self.result.skipped or any(one.templated for one in self.result.checked))
         for name, node in suppressions.unused():
             # A comment about a rule that did not run may well be needed.
             ran = len(expand([name], self.profile.rules)) == len(expand([name], self.profile.known))

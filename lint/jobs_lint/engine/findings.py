@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jobs_lint.config.settings import Profile
 from jobs_lint.engine.redaction import Redactor
-from jobs_lint.engine.repairs import Repair, plan
+from jobs_lint.engine.repairs import Planner, Repair
 from jobs_lint.models.base import Resource
 from jobs_lint.reading.documents import Document, Extent
 from jobs_lint.reading.nodes import Missing, Node, written
@@ -31,6 +31,7 @@ class Located(NamedTuple):
 class Locator:
     def __init__(self, extent: Extent, document: Document | None, profile: Profile) -> None:
         self.extent, self.document, self.profile = extent, document, profile
+        self._planner = Planner(document) if document else None
 
     @cached_property
     def _redactor(self) -> Redactor:
@@ -41,19 +42,17 @@ class Locator:
         node, source = problem.node, self.extent.source
         start, end = node.span
         repair = None
-        if problem.fix and self.document and not (resource and resource.generated):
-            repair = plan(problem.fix, self.document)
+        if problem.fix and self._planner and not (resource and resource.generated):
+            repair = self._planner.plan(problem.fix)
         field, stable_field = self._fields(node, resource)
         message, advice = problem.message, problem.help
         if resource and problem.target and problem.target not in resource.targets.chosen:
             message += f" (assuming {resource.targets.label(problem.target)}; see --target)"
         if self.document and self.document.helm_source:
             message += f" (from {self.document.helm_source})"
-        for place in (node, *problem.related):
-            if place.source is source:
-                message, advice = (
-                    self._redactor.message(t, place.owner.start, place.owner.end) for t in (message, advice)
-                )
+        message, advice, field, stable_field = (
+            self._redacted(text, (node, *problem.related)) for text in (message, advice, field, stable_field)
+        )
         finding = Finding(
             rule.name,
             rule.group,
@@ -71,6 +70,11 @@ class Locator:
             self._excerpt(start, end),
         )
         return Located(start, rule, finding, repair)
+
+    def _redacted(self, text: str, places: tuple[Node, ...]) -> str:
+        for place in (place.owner for place in places if place.source is self.extent.source):
+            text = self._redactor.message(text, min(place.span[0], place.key.span[0]), place.end)
+        return text
 
     def _related(self, node: Node, message: str) -> Related:
         start, end = node.span

@@ -38,7 +38,7 @@ def fix_all(linter: Linter, inputs: list[Input], result: Result, *, unsafe: bool
 
 
 def _redacted(source: Source) -> str:
-    pieces = []
+    pieces = ["\ufeff"] if source.encoding == "utf-8-sig" else []
     for extent in split(source):
         try:
             document = read(extent)

@@ -18,8 +18,16 @@ _IDENTITY = ("apiVersion", "kind", "name")
 
 
 class _Patch(NamedTuple):
-    kind: str  # of its target, if it names one
+    target: Node
     text: str
+    names_its_object: bool  # as a strategic merge patch with no target does
+
+    def may_change(self, kind: str, name: str) -> bool:
+        if self.target:
+            # These are regular expressions; one that is more than a word may match anything.
+            wanted = ((self.target["kind"].text, kind), (self.target["name"].text, name))
+            return all(actual in pattern or not re.fullmatch(r"[\w-]+", pattern) for pattern, actual in wanted)
+        return "kind" not in self.text or (kind in self.text and (name in self.text or not self.names_its_object))
 
 
 class _Kustomization(NamedTuple):
@@ -48,12 +56,13 @@ class Overlays:
             return os.path.normpath(os.path.join(folder, name.text))
 
         patches = []
-        for item in (*root["patches"], *root["patchesStrategicMerge"], *root["patchesJson6902"], *root["replacements"]):
-            text = root.source.text[item.start : item.end]
-            if (name := item if item.string else item["path"]) and "\n" not in name.text:
-                self._patch_files.add(locate(name))
-                text += source.text if (source := self._open(locate(name))) else ""
-            patches.append(_Patch(item.get("target", "kind").text, text))
+        for field in ("patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "transformers"):
+            for item in root[field]:
+                text = root.source.text[item.start : item.end]
+                if (name := item if item.string else item["path"]) and "\n" not in name.text:
+                    self._patch_files.add(locate(name))
+                    text += source.text if (source := self._open(locate(name))) else ""
+                patches.append(_Patch(item["target"], text.replace("~1", "/"), field.startswith("patches")))
         found = _Kustomization(folder, root, patches, [locate(name) for name in root["components"]])
         self._by_folder[folder] = found
         for name in (*root["resources"], *root["bases"], *root["components"]):
@@ -62,7 +71,7 @@ class Overlays:
     def adjustment(self, path: str) -> Adjustment | None:
         """A function that marks what is not final in this file's documents, if anything is."""
         if (path := os.path.abspath(path)) in self._patch_files:
-            return mark_partial
+            return _as_patch
         above = {user.folder: user for user in self._users.get(path, [])}
         for one in (pending := list(above.values())):
             parts = [self._by_folder[folder] for folder in one.components if folder in self._by_folder]
@@ -73,15 +82,18 @@ class Overlays:
         return partial(_complete, list(above.values())) if above else None
 
 
+def _as_patch(root: Node) -> None:
+    mark_partial(root)
+    forget(root["metadata"], "name")  # beside a `target`, any name will do
+
+
 def _complete(overlays: list[_Kustomization], root: Node) -> None:
     def sets(*fields: str) -> bool:
         return any(overlay.root[field] for overlay in overlays for field in fields)
 
     kind, metadata = root["kind"].text, root["metadata"]
     patches = [patch for overlay in overlays for patch in overlay.patches]
-    text = " ".join(
-        p.text for p in patches if p.kind == kind or (not p.kind and (kind in p.text or "kind" not in p.text))
-    )
+    text = " ".join(patch.text for patch in patches if patch.may_change(kind, metadata["name"].text))
     changed = set(re.findall(r"[\w-]+", text)).difference(_IDENTITY) | ({"image"} if sets("images") else set())
     for node in list(root.walk()):
         for name in [name for name, entry in node.fields.items() if entry.text and _last_word(name) in changed]:
@@ -91,7 +103,9 @@ def _complete(overlays: list[_Kustomization], root: Node) -> None:
     if sets("namespace"):
         forget(metadata, "namespace")
     if sets("commonLabels", "labels"):
-        leave_open(metadata["labels"]) if metadata["labels"] else forget(metadata, "labels")
+        leave_open(metadata["labels"])
+        if metadata["labels"].absent:
+            forget(metadata, "labels")
     if text:
         mark_partial(root)
 

@@ -96,6 +96,11 @@ class Linter:
             total += count
         return source, total
 
+    def has_run(self, rule: str, path: str) -> bool:
+        """True also for a name that is no longer a rule's."""
+        profile = self.configs.for_file(path).profile(path)
+        return all(one.name != rule or one in profile.rules for one in profile.known)
+
     def _file_check(self, source: Source, *, keep_repairs: bool = False) -> FileCheck:
         profile = self.configs.for_file(source.path).profile(source.path)
         return FileCheck(source, profile, self.repository, keep_repairs=keep_repairs)

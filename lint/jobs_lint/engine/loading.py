@@ -1,6 +1,5 @@
 """From a stretch of text to a document and the objects in it."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -41,7 +40,7 @@ def load(extent: Extent, targets: Targets, neighbours: Neighbours, adjust: Adjus
     if adjust:
         adjust(document.root)
     strings: list[Node] = []
-    is_fragment = bool(document.branches and re.search(r"\{\{-? ?define ", document.text))
+    is_fragment = bool(document.branches and document.branches.definitions)
     context = Context(document, targets, neighbours, wrapped=extent.embedded or is_fragment)
     resources = list(recognise(document.root, context, strings))
     if document.templated and any(resource.target in (BACKEND, COMPONENTS) for resource in resources):

@@ -32,26 +32,35 @@ class Repair(NamedTuple):
     safe: bool
 
 
-def plan(fix: Fix, document: Document) -> Repair | None:
-    """None if the fix would touch an anchor's other users, a template's lines or a string in a wrapper."""
-    outline, splicer = document.outline, Splicer(document)
-    if document.extent.embedded or not fix.edits:
-        return None
-    splices, changes = [], []
-    for edit in fix.edits:
-        touched: Iterable[Node] = edit.node.walk() if isinstance(edit, Remove | Move) else [edit.node]
-        if not document.holds(edit.node) or edit.node.unknown or any(map(outline.is_shared, touched)):
-            return None
-        if document.branches and isinstance(edit, Remove | Put | Move):
+class Planner:
+    def __init__(self, document: Document) -> None:
+        self._document, self._splicer = document, Splicer(document)
+
+    def plan(self, fix: Fix) -> Repair | None:
+        """None if the fix would touch an anchor's other users, a template's lines or a string in a wrapper."""
+        if not fix.edits or not all(map(self._may_make, fix.edits)):
             return None
         try:
-            splices += splicer.splices(edit)
+            splices = [splice for edit in fix.edits for splice in self._splicer.splices(edit)]
         except CannotSplice:
             return None
-        path = outline.path(edit.node)
-        destination = (*outline.path(edit.into), *edit.path) if isinstance(edit, Move) else ()
-        changes.append(_Change(edit, path, destination))
-    return Repair(document.extent, splices, changes, fix.safe)
+        path = self._document.outline.path
+        changes = [
+            _Change(edit, path(edit.node), (*path(edit.into), *edit.path) if isinstance(edit, Move) else ())
+            for edit in fix.edits
+        ]
+        return Repair(self._document.extent, splices, changes, fix.safe)
+
+    def _may_make(self, edit: Edit) -> bool:
+        document, node = self._document, edit.node
+        touched: Iterable[Node] = node.walk() if isinstance(edit, Remove | Move) else [node]
+        return (
+            document.holds(node)
+            and not document.extent.embedded
+            and not (node.unknown and not isinstance(edit, Rename | Move))
+            and not (document.branches and isinstance(edit, Remove | Put | Move))
+            and not any(map(document.outline.is_shared, touched))
+        )
 
 
 def apply(source: Source, repairs: list[Repair]) -> tuple[Source, int]:
@@ -73,7 +82,8 @@ def apply(source: Source, repairs: list[Repair]) -> tuple[Source, int]:
 def _without_overlaps(repairs: list[Repair]) -> list[Repair]:
     chosen, reached = [], -1
     for repair in sorted(repairs, key=lambda one: min(one.splices)):
-        if min(repair.splices).start > reached:
+        first = min(repair.splices)
+        if first.start > reached or first.start == first.end == reached:  # insertions can share a place
             chosen.append(repair)
             reached = max(splice.end for splice in repair.splices)
     return chosen
@@ -121,5 +131,7 @@ def _carry_out(change: _Change, data: Any) -> None:
 
 def _holder(data: Any, path: Path) -> tuple[Any, str | int]:
     for step in path[:-1]:
-        data = data.setdefault(step, {}) if isinstance(step, str) else data[step]
+        if isinstance(step, str) and data.get(step) is None:
+            data[step] = {}
+        data = data[step]
     return data, path[-1]

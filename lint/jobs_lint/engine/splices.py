@@ -24,6 +24,7 @@ class Splicer:
     def __init__(self, document: Document) -> None:
         self.outline, self.source, self.text = document.outline, document.source, document.source.text
         self.is_json = self.text.startswith(("{", "["), document.root.start)
+        self._written_entries: dict[int, list[Node]] = {}
         self.newline = "\r\n" if "\r\n" in document.text else "\n"
 
     def splices(self, edit: Edit) -> list[Splice]:
@@ -37,8 +38,7 @@ class Splicer:
                 raise CannotSplice
             return [Splice(*found.span(), edit.new)]
         if isinstance(edit, Rename):
-            taken = written(self.outline.parent(node)[edit.name])
-            if (taken.owner is taken and taken.name == edit.name) or self.text[node.key_start] in "&*!":
+            if _written_entry(self.outline.parent(node), edit.name) is not None or self.text[node.key_start] in "&*!":
                 raise CannotSplice
             return [Splice(node.key_start, node.key_end, self._scalar(edit.name, self.text[node.key_start]))]
         if isinstance(edit, Remove):
@@ -62,16 +62,21 @@ class Splicer:
         """Those written in the mapping itself, in order. One with an anchor may have users elsewhere."""
         if type(mapping) is not Mapping or self.text[mapping.start] in "&!":
             raise CannotSplice
-        entries = [written(entry) for entry in mapping.entries]
-        own = [e for e in entries if e.owner is e and mapping.start <= e.key_start < mapping.end]
-        return sorted(own, key=lambda entry: entry.key_start)
+        if mapping.start not in self._written_entries:
+            entries = map(written, mapping.entries)
+            own = [e for e in entries if e.owner is e and mapping.start <= e.key_start < mapping.end]
+            self._written_entries[mapping.start] = sorted(own, key=lambda entry: entry.key_start)
+        return self._written_entries[mapping.start]
 
     def _end(self, node: Node) -> int:
         """Where a value ends, without the blank lines that a block string takes in."""
         start = node.start if node.key_start < 0 else node.key_start
         if node.end <= start:  # an alias, which has its anchor's position
             raise CannotSplice
-        return start + len(self.text[start : node.end].rstrip())
+        end = node.end
+        while end > start and self.text[end - 1].isspace():
+            end -= 1
+        return end
 
     def _comments(self, node: Node, start: int, end: int) -> list[str]:
         pieces, done = [], start
@@ -106,9 +111,11 @@ class Splicer:
     def _insert(self, mapping: Node, path: tuple[str, ...], value: str) -> Splice:
         while len(path) > 1 and mapping[path[0]]:
             mapping, path = mapping[path[0]], path[1:]
-        entries = self._entries(mapping)
-        if self.outline.is_shared(mapping) or any(entry.name == path[0] for entry in entries):
+        entries, taken = self._entries(mapping), _written_entry(mapping, path[0])
+        if self.outline.is_shared(mapping):
             raise CannotSplice
+        if taken is not None:
+            return self._fill(taken, mapping, path[1:], value)
         if self._is_flow(mapping):
             text = self._flow_entry(path, value)
             if not entries:
@@ -119,6 +126,13 @@ class Splicer:
         if not entries:
             raise CannotSplice
         column, end = self.source.column(entries[0].key_start), self.source.line_span(self._end(mapping))[1]
+        return Splice(end, end, self.newline + " " * column + self._block_entry(path, value, column))
+
+    def _fill(self, null: Node, mapping: Node, path: tuple[str, ...], value: str) -> Splice:
+        """Give a key with nothing after it its first entry."""
+        if not path or null.start != null.end or self._is_flow(mapping):
+            raise CannotSplice
+        column, end = self.source.column(null.key_start) + 2, self.source.line_span(null.key_end)[1]
         return Splice(end, end, self.newline + " " * column + self._block_entry(path, value, column))
 
     def _flow_entry(self, path: tuple[str, ...], value: str) -> str:
@@ -147,4 +161,18 @@ class Splicer:
         if stays:
             text = self._block_entry(edit.path, value, column) if in_blocks else self._flow_entry(edit.path, value)
             return [Splice(node.key_start, end, text)]
-        return [self._remove(node, keep_comments=not in_blocks), self._insert(edit.into, edit.path, value)]
+        removal, insertion = self._remove(node, keep_comments=not in_blocks), self._insert(edit.into, edit.path, value)
+        # So do the comments right above it, since one may be a suppression.
+        start, indent = removal.start, insertion.text[: len(insertion.text) - len(insertion.text.lstrip())]
+        while in_blocks and start and not removal.text and self.text[start] in "\r\n":
+            line_start = self.source.line_span(start)[0]
+            if not self.text.startswith(" " * column + "#", line_start):
+                break
+            insertion = insertion._replace(text=indent + self.text[line_start + column : start] + insertion.text)
+            start = self.source.line_span(line_start - 1)[1]
+        return [removal._replace(start=start), insertion]
+
+
+def _written_entry(mapping: Node, name: str) -> Node | None:
+    entry = written(mapping[name])
+    return entry if entry.owner is entry and entry is not mapping else None

@@ -11,6 +11,8 @@ from jobs_lint.rule import Rule
 
 MARK = "jobs-lint:"
 _COMMENT = r"(?<![^\s])#[ \t]{0,9}jobs-lint:[ \t]{0,9}(?:(ignore(?:-file)?)\[([^\]\[\r\n]*)\])?"
+# Neither a comment nor a template's `if` or `end`, whose indentation means nothing.
+_CONTENT_LINE = r"(?m)^([ \t]*)(?!\{%|\{\{-? ?(?:if|else|end|range|with)\b)([^\s#].*)"
 
 
 class _Entry:
@@ -79,7 +81,7 @@ def _set_ranges(source: Source, entries: list[_Entry]) -> None:
     waiting = entries[::-1]
     # The blocks still open: their column, whether a list at that same column belongs to them, and their entries.
     blocks: list[tuple[int, bool, list[_Entry]]] = []
-    for line in re.finditer(r"(?m)^([ \t]*)([^\s#].*)", source.text) if entries else ():
+    for line in re.finditer(_CONTENT_LINE, source.text) if entries else ():
         column, content = len(line[1]), line[2]
         is_item = content[:2] in ("- ", "-", "-\r")
         while blocks and (column < blocks[-1][0] or (column == blocks[-1][0] and not (is_item and blocks[-1][1]))):

@@ -101,12 +101,22 @@ def _kubernetes(node: Node, context: Context, strings: list[Node]) -> Iterator[R
         yield Bystander(node, context, kind)
 
 
+def _creates(holder: Node) -> bool:
+    """An Argo step that gets, patches or deletes an object gives only a part of it."""
+    return holder.name != "resource" or holder["action"].text in ("", "create", "apply", "replace")
+
+
 def _unwrap(node: Node, context: Context, strings: list[Node]) -> Iterator[Resource]:
     kind = node["kind"].text
     for path in _WRAPPERS[kind]:
         found = [node]
         for step in path.split("."):
-            found = [child for one in found for child in ((*one, *one.entries) if step == "*" else (one[step],))]
+            found = [
+                child
+                for one in found
+                if _creates(one)
+                for child in ((*one, *one.entries) if step == "*" else (one[step],))
+            ]
         for inner in found:
             if written(inner).string:
                 strings.append(written(inner))

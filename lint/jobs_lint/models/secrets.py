@@ -2,27 +2,31 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
-from jobs_lint.reading.nodes import Node, Scalar, written
+from jobs_lint.reading.nodes import Node, written
 
 _NAME = (
     r"(?i:(?<!eos_)(?<!bos_)(?<!pad_)(?<!unk_)(?<!sep_)(?<!cls_)(?<!mask_)(?<!per_)token"
-    r"|secret|password|passwd|passphrase|credentials?|(?:api|access|secret|private|license|account)[_-]?key)"
+    r"|secret|password|passwd|passphrase|_pass|credentials?|secret_key_base"
+    r"|(?:api|access|secret|private|license|account|wandb)[_-]?key)"
 )
 _TOKEN = (
     r"\b(?:hf_[A-Za-z0-9]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}"
     r"|glpat-[\w-]{20,}|sk-[\w-]{32,}|xox[abprs]-[\w-]{10,}|AIza[\w-]{35}|nvapi-[\w-]{30,})"
 )
-_VALUE = r"""(?:"(?P<double>[^"\n]{1,999})"|'(?P<single>[^'\n]{1,999})'|(?P<bare>[^\s"',\]}|>]+))"""
+_VALUE = r"""\\?(?:"(?P<double>[^"\n]{1,999})"|'(?P<single>[^'\n]{1,999})'|(?P<bare>[^\s"',\]}|>]+))"""
+_SWITCHES = ("true", "false")
 _IN_URL = r"://[^\s:/@]{0,99}:(?P<password>[^\s@/]{1,999})@"
 _ASSIGNED = rf"(?P<name>{_NAME})=" + _VALUE
-# Hiding too much costs nothing, so this also takes `--token x`, `token: x` and `login x`.
-# The first form finds a name and value pair in a manifest that is itself inside a string.
-_BEFORE_VALUE = (
-    rf"""{_NAME}[\\"']{{0,2}}(?:[,\s\\"']{{1,99}}value[\\"']{{0,2}}: ?\\?|=|: {{0,9}})"""
-    rf"""|--[\w-]{{0,30}}{_NAME}["']?,? |login |Bearer """
+# Hiding too much costs little, so reports also hide these less certain forms.
+_DOUBTFUL = (
+    rf"""{_NAME}[\\"']{{0,2}}:[ \t]{{0,9}}{_VALUE}""",
+    rf"""{_NAME}[,\s\\"'-]{{1,99}}(?i:value)[\\"']{{0,2}}:[ \[]{{0,9}}{_VALUE}""",
+    rf"""--[\w-]{{0,30}}{_NAME}["']?,?\s{{1,99}}(?:- )?{_VALUE}""",
+    rf"(?:login(?: --?[\w-]{{1,30}}){{0,5}}|Bearer) {{1,9}}{_VALUE}",
+    r"://(?P<user>[^\s:/@]{8,999})@",
 )
-_ANY_FORM = f"(?:{_BEFORE_VALUE}){_VALUE}"
 
 
 def is_secret_name(name: str) -> bool:
@@ -46,22 +50,20 @@ def secret_in(text: str) -> str | None:
 
 
 def spans_in_text(text: str, start: int, end: int, *, certain: bool = False) -> Iterator[tuple[int, int]]:
-    for pattern in (_TOKEN, _IN_URL, _ASSIGNED if certain else _ANY_FORM):
+    for pattern in (_TOKEN, _IN_URL, _ASSIGNED, *(() if certain else _DOUBTFUL)):
         for found in re.compile(pattern).finditer(text, start, end):
-            if found.lastgroup != "bare" or found["bare"][0] not in "{[$&*":
+            if found.lastgroup != "bare" or (found["bare"][0] not in "{[$" and found["bare"] not in _SWITCHES):
                 yield found.span(found.lastgroup or 0)
 
 
 def spans_in_tree(nodes: Iterable[Node]) -> Iterator[tuple[int, int]]:
     for node in nodes:
-        values = [entry for entry in node.entries if is_secret_name(entry.name)]
-        if is_secret_name(written(node["name"]).text):
-            values += [entry for entry in node.entries if entry.name != "name"]
-        values += [
-            value
-            for flag, value in zip(node.items, node.items[1:], strict=False)
-            if flag.text.startswith("-") and is_secret_name(flag.text)
-        ]
+        values = [entry for entry in node.entries if is_secret_name(entry.name) and not written(entry).fields]
+        if any(entry.name.lower() == "name" and is_secret_name(written(entry).text) for entry in node.entries):
+            values += [entry for entry in node.entries if entry.name.lower() not in ("name", "valuefrom")]
+        values += [value for flag, value in pairwise(node.items) if flag.text[:1] == "-" and is_secret_name(flag.text)]
         if node["kind"].text == "Secret":
             values += [*node["data"].entries, *node["stringData"].entries]
-        yield from ((value.start, value.end) for value in map(written, values) if type(value) is Scalar)
+        for value in map(written, values):
+            if value and value.text not in _SWITCHES:
+                yield value.start, value.end

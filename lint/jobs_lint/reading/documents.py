@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,6 +21,7 @@ TOO_LARGE = f"it holds a document larger than {MAX_DOCUMENT_SIZE // MIB} MiB"
 TEMPLATE_SUFFIXES = (".yaml-template", ".yml-template", ".template", ".tpl", ".tmpl", ".j2", ".jinja", ".jinja2")
 
 _MOST_DROPPED_BRANCHES = 12
+_TEMPLATE_LINE = r"(?m)^[ #]{0,200}(?:\{\{-? ?(?:if|range|with|include|toYaml|template|tpl)\b|\{%-? ?[a-z])"
 _SEPARATOR = re.compile(r"\n(?=---(?:\s|$))")
 _JSON_SEPARATOR = r'\}\s{0,9}\n(?=\{\s*")|\n(?=---(?:\s|$))'
 
@@ -90,7 +92,7 @@ def split(source: Source) -> Iterator[Extent]:
 def split_block(string: Node) -> list[Extent]:
     """The documents in a `|` string. They are read where they stand, so positions hold in the outer file."""
     source, start = string.source, string.source.line_span(string.start)[1]
-    first = re.compile(r"\n( +)[^\s{]").search(source.text, start, string.end)
+    first = re.compile(r"\n( +)(?!\{[{%])\S").search(source.text, start, string.end)
     if not first or source.text[string.start] != "|":
         return []
     separators = re.compile(rf"\n{first[1]}---[ \t]*(?=[\r\n#]|$)").finditer(source.text, start, string.end)
@@ -103,6 +105,9 @@ def read(extent: Extent, dialect: Dialect = KUBECTL, left_out: Sequence[Branch] 
     if extent.end - extent.start > MAX_DOCUMENT_SIZE:
         raise Unreadable(TOO_LARGE)
     text = extent.text
+    if ("{{" in text or "{%" in text) and re.search(_TEMPLATE_LINE, text):  # even if it happens to parse as it is
+        with suppress(BadYaml, OpaqueTemplate):
+            return _read_template(extent, dialect, BadYaml("", -1), left_out)
     try:
         document = Document(extent, parse(extent.source, extent.start, text, dialect))
     except BadYaml as error:
@@ -119,7 +124,8 @@ def _read_template(extent: Extent, dialect: Dialect, plain_error: BadYaml, left_
     source, text = extent.source, extent.text
     errors = []
     if PLACEHOLDER.search(text) and "control character" not in plain_error.problem:
-        dropped = list(left_out)
+        helpers = mask(text, extent.start, []).branches.definitions if "define" in text or "{%" in text else []
+        dropped = [*left_out, *(one for one in helpers if source.text.find("apiVersion", one.start, one.end) < 0)]
         for _ in range(_MOST_DROPPED_BRANCHES):
             masked = mask(text, extent.start, dropped)
             try:
@@ -131,6 +137,8 @@ def _read_template(extent: Extent, dialect: Dialect, plain_error: BadYaml, left_
             if branch.end - branch.start > len(text) / 2:
                 break
             dropped.append(branch)
+    if "*/" in text and re.search(r"\*/ ?-?\}\}", text) and "/*" not in text:
+        raise OpaqueTemplate("a template with a `---` inside a comment")
     # If masking changed nothing about the error, the template is not its cause.
     if not errors or (errors[0].offset == plain_error.offset and not _near_template(extent, plain_error.offset)):
         raise plain_error

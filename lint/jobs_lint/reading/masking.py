@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 # Marks for the tags' characters while lines are classified. YAML forbids all three in a file.
 _SILENT, _VALUE, _BLOCK = "\x01", "\x02", "\x03"
+DEFINITION = "\0"  # the condition of a named template, which prints nothing where it stands
 _OPENER = r"\{\{|\{%|(?<!\$)\{#|\$\{[^{}\n]*\}|%[A-Za-z_][\w.-]*%|%\(\w+\)[sd]|@[A-Z_]+@"
 _LONE_VARIABLE = r"(?m)(?<=^)[ \t]*(\$\w+|\$\(\w+\)|<[A-Za-z][^<>\n]*>)[ \t\r]*$"
 _STRING_OR_CLOSER = r'"(?:[^"\\\n]|\\.){0,300}"|`[^`]{0,2000}`|\}\}'
@@ -27,9 +28,9 @@ class _Effect(Enum):
 
 
 _EFFECTS = {
-    **dict.fromkeys(("if", "range", "with", "define", "block", "for", "macro"), _Effect.OPEN),
+    **dict.fromkeys(("if", "range", "with", "block", "for"), _Effect.OPEN),
     **dict.fromkeys(("else", "elif"), _Effect.ELSE),
-    **dict.fromkeys(("end", "endif", "endfor", "endwith", "endblock", "endmacro"), _Effect.CLOSE),
+    **dict.fromkeys(("end", "endif", "endfor", "endwith", "endblock", "endmacro", "endset"), _Effect.CLOSE),
     **dict.fromkeys(("break", "continue", "fail"), _Effect.NOTHING),
 }
 
@@ -79,6 +80,10 @@ class Branches:
 
     def at(self, offset: int) -> Branch:
         return self._branches[max(bisect_right(self.offsets, offset) - 1, 0)]
+
+    @property
+    def definitions(self) -> list[Branch]:
+        return [one for one in dict.fromkeys(self._branches) if one.condition == DEFINITION]
 
     def excluded_by(self, offset: int) -> list[Branch]:
         """The branches that test the same condition as the one at this offset, the other way round."""
@@ -179,6 +184,8 @@ def _classify(start: int, end: int, style: str, body: str) -> _Tag:
     word = re.split(r"[\s(]", body, maxsplit=1)[0]
     if style in ("/*", "{#") or re.match(r"\$\w*\s*:?=", body):
         return _Tag(start, end, _Effect.NOTHING)
+    if word in ("define", "macro") or (word == "set" and style == "{%" and "=" not in body):
+        return _Tag(start, end, _Effect.OPEN, condition=DEFINITION)
     if word in _EFFECTS:
         return _Tag(start, end, _EFFECTS[word], condition=body[2:].strip() if word == "if" else "")
     if style == "{%":

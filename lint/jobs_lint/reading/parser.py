@@ -199,7 +199,7 @@ class _Builder:
         anchored = self.anchors.get(event.anchor)
         if anchored is None:
             problem = "is used inside its own anchor" if event.anchor in self.anchors else "has no anchor above it"
-            raise BadYaml(f"alias *{event.anchor} {problem}", self.base + event.start_mark.index)
+            raise BadYaml(f"this alias {problem}", self.base + event.start_mark.index)
         count, height, _ = self._size(anchored)
         self.aliased_nodes += count
         if self.aliased_nodes > MAX_ALIASED_NODES:

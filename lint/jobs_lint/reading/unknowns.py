@@ -13,6 +13,7 @@ PLACEHOLDER = re.compile(
 )
 _ONLY_A_VARIABLE = r"\$\w+|\$\{[^{}]*\}|\$\(\w+\)|\{\{.*\}\}|<[^<>]*>|%\w+%"
 _CONTROL_TAG = r"\{\{-? ?(?:if|range|with)\b|\{%"
+_OWN_LINE = r"\n {0,200}[${]"
 _BRACED_NAME = r"\{\w+\}"
 
 
@@ -27,6 +28,11 @@ def mark_placeholders(node: Node, in_command: bool = False) -> bool:
         elif _is_placeholder(child, in_command):
             _replace(node, slot, child)
             found = True
+            if (
+                re.search(_OWN_LINE, node.source.text[child.start : child.end])
+                and node.source.text[child.start] not in "|>"
+            ):
+                leave_open(node)  # YAML took the lines that it stands for as more of the value above
         elif child.fields or child.items:
             found |= mark_placeholders(child, slot in ("command", "args") or (in_command and not child.fields))
         elif in_command and ("{{" in child.text or "${trial" in child.text):
@@ -77,9 +83,17 @@ def _continues(hole: Hole, value: Node, key_column: int) -> bool:
 
 def mark_branches(node: Node, branches: Branches) -> None:
     """A list with conditional items is open, and a string with a condition inside is unknown."""
+    home = branches.at(_begin(node))
+    conditional = [(slot, child) for slot, child in _children(node) if branches.at(_begin(child)) is not home]
+    if conditional and type(node) is Sequence:
+        node.open = True
+    # A value that runs on past its branch shares those lines with what the other branches begin.
+    if any(child.end > branches.at(_begin(child)).end for _, child in conditional):
+        for slot, child in conditional:
+            mark_partial(child)
+            if child.absent:
+                _replace(node, slot, child)
     for slot, child in _children(node):
-        if type(node) is Sequence and branches.at(child.start) is not branches.at(_begin(node)):
-            node.open = True
         if type(child) is Scalar and branches.splits(child.start, child.end):
             _replace(node, slot, child)
         else:

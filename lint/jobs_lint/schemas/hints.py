@@ -1,5 +1,6 @@
 """Works out what an unknown key was meant to be: dated, misspelt, or at the wrong level."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from jobs_lint.edits import Fix, Move, Rename, safe_fix
@@ -88,15 +89,17 @@ def _belongs_below(entry: Node, mapping: Node, shape: Shape) -> Hint | None:
                 if field == "status" or not (inner or depth == 0 or field in ("template", "spec")):
                     continue
                 if child.items or child.values:
-                    members = list(inner.items or inner.entries)
-                    below += [((*path, field), member, child.items or child.values or child) for member in members[-1:]]
+                    members = inner.items[-1:] or [*islice(reversed(inner.fields.values()), 1)]
+                    below += [((*path, field), member, child.items or child.values or child) for member in members]
                 else:
                     below.append(((*path, field), inner, child))
         homes = [home for home in below if entry.name in home[2].fields]
         if homes:
             # The likeliest home is the block just above the key.
             path, node, _ = max(homes, key=lambda home: (bool(home[1]), home[1].start < entry.start, home[1].start))
-            fix = safe_fix(Move(entry, mapping, (*path, entry.name))) if path == ("runPolicy",) else None
+            # A `RunPolicy` must get its name right first, or there would be two.
+            is_movable = path == ("runPolicy",) and {k for k in mapping.fields if _letters(k) == "runpolicy"} <= {*path}
+            fix = safe_fix(Move(entry, mapping, (*path, entry.name))) if is_movable else None
             where = code(".".join(path))
             return Hint(f"{code(entry.name)} belongs under {where}", f"move it under {where}", (node, entry.name), fix)
         level = below

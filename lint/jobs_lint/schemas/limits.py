@@ -55,7 +55,7 @@ def broken_limit(node: Node, shape: Shape) -> tuple[str, str] | None:
         return f"{code(value)} is not {noun}", advice
     if len(schema) <= 2 and "format" in schema:
         return None
-    name = code(node.name or "the value")
+    name = code(node.name) if node.name else "this item"
     if "enum" in schema and value not in schema["enum"]:
         return f"{name} cannot be {code(value)}", suggest(value, [v for v in schema["enum"] if v and type(v) is str])
     if isinstance(value, str):

@@ -67,6 +67,7 @@ class _Walk:
         self.alternatives = alternatives
         self.faults: list[Fault] = []
         self.trail: Trail = []
+        self.opened: set[int] = set()
         self.missing_levels: set[int] = set()
         self.astray: set[tuple[int, str]] = set()  # the offset of a mapping, and a key that belongs in it
 
@@ -130,8 +131,9 @@ class _Walk:
             forget(mapping, entry.name)
         home, name = hint.meant or (mapping, "")
         if not hint.meant:
-            for near in (mapping, *mapping.entries):
+            for near in () if mapping.start in self.opened else (mapping, *mapping.entries):
                 leave_open(near)
+            self.opened.add(mapping.start)
         elif home:
             self.astray.add((home.start, name))
             if home[name].absent:
@@ -181,7 +183,9 @@ class _Walk:
             type(node), "null"
         )
         message, advice, fix = f"{subject} must be {wanted}, not {found}", f"write {wanted}", None
-        if type(node) is Scalar and "string" in shape.types:
+        if type(node) is Scalar and "enum" in shape.schema:
+            advice = f"use {listing(filter(None, shape.schema['enum']))}"
+        elif type(node) is Scalar and "string" in shape.types:
             message = f"{code(node.text)} is {found} here, but {subject} must be {wanted}"
             advice, fix = f'quote it: "{node.text}"', safe_fix(SetValue(node, node.text))
         elif "integer" in shape.types and node.text.isascii() and node.text.isdecimal() and len(node.text) < 10:

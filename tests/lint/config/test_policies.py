@@ -50,7 +50,8 @@ def test_policies_act_like_built_in_rules(use, write, run):
     ("fields", "message"),
     [
         ("name: a, schema: {$ref: 'https://example.com/schema.json'}", "is refused"),
-        ("name: a, schema: {$ref: '#/$defs/absent'}", "leads nowhere"),
+        ("name: a, schema: {$ref: '#/$defs/absent'}", "leads to no schema"),
+        ("name: a, schema: {properties: {spec: {requierd: [a]}}}", "did you mean `required`?"),
         ("name: a, schema: {$ref: '#'}", "refers to itself"),
         ("name: a, schema: {type: strin}", "not a valid JSON Schema"),
         ("name: a, schema: {pattern: '('}", "not a valid JSON Schema"),
@@ -63,3 +64,10 @@ def test_mistake_is_named(fields, message, use, write, run):
     write("a.yaml", job())
     code, _, err = run()
     assert (code, message in err) == (2, True)
+
+
+def test_condition_on_a_templated_value_decides_nothing(use):
+    schema = "{if: {properties: {image: {pattern: approved}}}, else: {required: [securityContext]}}"
+    use(f"policies: [{{name: a, message: m, match: {{each: container}}, schema: {schema}}}]")
+    assert found(job()) == [(12, "a")]
+    assert found(job().replace("example.com/train:1.0", "${IMAGE}")) == []

@@ -27,7 +27,7 @@ def test_config_sets_targets_and_the_caller_wins(name, content, write):
 def test_nearest_config_holds_for_each_file(write):
     write("a.yaml", BAD_JOB)
     write("team/a.yaml", BAD_JOB)
-    write("team/.jobs-lint.yaml", "severity: {pod: warning}")
+    write("team/.jobs-lint.yaml", "severity: {invalid-pod-value: warning, pod: error}")
     write("team/pyproject.toml", "[project]")
     assert findings() == [("a.yaml", "invalid-pod-value", "error"), ("team/a.yaml", "invalid-pod-value", "warning")]
 
@@ -72,6 +72,7 @@ def test_exclude_applies_to_named_files_only_when_forced(write, run):
         ("ignore: []\nignore: []", ":2:1: `ignore` is given twice"),
         ("target:\n\ttrainer: 2.0", ":2:1: invalid YAML: a tab indents this line"),
         ("target:\n  trainer:\xa02.0", "no-break space"),
+        ("ignore: []\n---\nselect: []", ":2:1: a second document"),
         ("policies: [absent.yaml]", "absent.yaml: cannot read it"),
     ],
 )

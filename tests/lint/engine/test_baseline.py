@@ -64,3 +64,8 @@ def test_bad_baseline_is_one_line(content, write, run):
 
 def test_another_file_is_not_overwritten(run):
     assert (run("--write-baseline", "jobs/a.yaml").code, Path("jobs/a.yaml").read_text()) == (2, OLD)
+
+
+def test_rewriting_with_some_rules_keeps_the_others(run):
+    run("--write-baseline", "base.json", "--select", "pod")
+    assert Path("base.json").read_text() == FORMAT_1

@@ -123,3 +123,32 @@ def test_diff_changes_nothing(write, run):
 def test_standard_input_is_fixed_to_standard_output(run):
     assert run("--fix", "-", stdin=UNQUOTED)[:2] == (0, QUOTED)
     assert run("--fix", "-", stdin="unrelated: 1\n")[:2] == (0, "unrelated: 1\n")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("backoffLimit: 1\nRunPolicy:\n  suspend: true", "runPolicy:\n  suspend: true\n  backoffLimit: 1"),
+        ("runPolicy:\nbackoffLimit: ${N}", "runPolicy:\n  backoffLimit: ${N}"),
+        (
+            "# why\nbackoffLimit: 1\nrunPolicy:\n  suspend: true",
+            "runPolicy:\n  suspend: true\n  # why\n  backoffLimit: 1",
+        ),
+    ],
+)
+def test_move_into_an_existing_run_policy(before, after):
+    assert fixed(job(spec=before)) == job(spec=after)
+
+
+def test_many_insertions_into_one_mapping():
+    requests = "".join(f"\n    example.com/device-{number}: 1" for number in range(200))
+    assert check(fixed(job(f"resources:\n  requests:{requests}"))).findings == []
+
+
+def test_fix_that_is_left_out_is_said_to_be(write, run):
+    text = (
+        job("workingDir: |\n  /app", spec="backoffLimit: 1").replace("spec:\n", "spec:\n  runPolicy: {}\n", 1).rstrip()
+    )
+    path = write("job.yaml", text)
+    code, out, err = run("--fix")
+    assert (code, path.read_text(), "fixable" in out, "1 fix left out" in err) == (1, text, False, True)

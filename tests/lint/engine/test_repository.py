@@ -62,5 +62,21 @@ def test_overlay_may_complete_its_base(git, write):
     )
     write("prod/p.yaml", "kind: Deployment")
     assert rules("base") == ["missing-image", "undefined-volume"]
-    write("prod/p.yaml", "kind: PyTorchJob")
+    write("prod/p.yaml", "kind: PyTorchJob\nmetadata: {name: another}")
+    assert rules("base") == ["missing-image", "undefined-volume"]
+    write("prod/p.yaml", "kind: PyTorchJob\nmetadata: {name: 7b}")
     assert rules("base") == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "transformers: [p.yaml]",
+        "patches: [{path: p.yaml, target: {kind: 'TFJob|PyTorchJob', name: 'res.*'}}]",
+    ],
+)
+def test_other_ways_to_patch(change, write):
+    write("job.yaml", PATCH)
+    write("p.yaml", "kind: PatchTransformer\ntarget: {kind: PyTorchJob}")
+    write("kustomization.yaml", f"resources: [job.yaml]\n{change}")
+    assert rules(".") == []

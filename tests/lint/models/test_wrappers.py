@@ -45,3 +45,9 @@ def test_manifest_in_a_quoted_string_is_listed_as_skipped():
 def test_unrelated_yaml_is_in_no_list(text):
     result = check(text)
     assert (result.findings, result.checked, result.skipped, len(result.ignored)) == ([], [], [], 1)
+
+
+def test_argo_step_that_deletes_a_job_needs_only_its_name():
+    stub = textwrap.indent(BAD_JOB.partition("spec:")[0], " " * 10)
+    text = f"apiVersion: argoproj.io/v1alpha1\nkind: Workflow\n{ARGO}{stub}        action: create\n"
+    assert [len(check(one).findings) for one in (text, text.replace("create", "delete"))] == [1, 0]

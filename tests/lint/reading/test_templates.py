@@ -94,3 +94,21 @@ def test_masking_moves_nothing(text):
     assert all(text[offset] == "Q" for offset, letter in enumerate(masked) if letter == "Q")
     if "{" not in text and "%" not in text:
         assert masked.split() == text.split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        job("ports:\n{{ if .a }}\n  - name: a\n{{ else }}\n  - name: b\n{{ end }}\n    containerPort: 80"),
+        job().replace("image: example.com/train:1.0", '    {{- include "rest" . | nindent 14 }}'),
+        job().replace("image: example.com/train:1.0", "    ${REST}"),
+        '{{- define "labels" }}\napp: resnet\n{{- end }}\n' + job(),
+        "{% set labels %}\napp: resnet\n{% endset %}\n" + job(),
+        job("# {{ if .a }}\ntty: true\n# {{ else }}\ntty: false\n# {{ end }}"),
+        "{{/*\nUsage:\n---\nkind: a\n*/}}\n---\n" + job(),
+        job("args:  # jobs-lint: ignore[wrong-type]\n{{ if .a }}\n  - 1\n{{ end }}"),
+    ],
+)
+def test_valid_template_is_clean(text):
+    result = check(text)
+    assert (result.findings, len(result.checked)) == ([], 1)
