@@ -2,7 +2,8 @@
 
 from copy import deepcopy
 
-from jobs_lint.reading.documents import read, split
+from jobs_lint.reading.documents import read
+from jobs_lint.reading.extents import split
 from jobs_lint.reading.source import Source
 from tests.support import RULE_FIXTURES
 

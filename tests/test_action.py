@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from jobs_lint.reading.documents import read, split
+from jobs_lint.reading.documents import read
+from jobs_lint.reading.extents import split
 from jobs_lint.reading.source import Source
 from tests.support import BAD_JOB, ROOT
 

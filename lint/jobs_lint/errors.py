@@ -7,3 +7,11 @@ class JobsLintError(Exception):
 
 class Unreadable(JobsLintError):
     """A file or document that cannot be read, or is past a limit. The other files are still checked."""
+
+
+def describe_bug(error: Exception) -> str:
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    where = f" in {trace.tb_frame.f_code.co_name}, line {trace.tb_lineno}" if trace else ""
+    return f"a bug in jobs-lint ({type(error).__name__}{where}); please report it"

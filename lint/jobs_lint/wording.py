@@ -1,8 +1,10 @@
 """Small helpers for writing messages."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 _LONGEST_QUOTE = 80
+_MOST_CHOICES = 200
 
 
 def code(value: object) -> str:
@@ -36,8 +38,10 @@ def closest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | Non
 
 def suggest(word: object, choices: Iterable[str], verb: str = "use") -> str:
     """Advice for a word that is not among the choices: the likely one, or else all of them."""
-    options = list(choices)
-    # Guessing among thousands of names for each of thousands of findings would be quadratic.
-    if len(options) <= 200 and (guess := closest(str(word), options)):
+    # Going through thousands of names for each of thousands of findings would be quadratic.
+    options = list(islice(choices, _MOST_CHOICES + 1))
+    if len(options) > _MOST_CHOICES:
+        return "check the spelling"
+    if guess := closest(str(word), options):
         return f"did you mean {code(guess)}?"
     return f"{verb} {listing(options)}" if options else ""

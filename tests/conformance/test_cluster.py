@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from jobs_lint.reading.documents import read, split
+from jobs_lint.reading.documents import read
+from jobs_lint.reading.extents import split
 from jobs_lint.reading.source import Source
 from jobs_lint_rules import all_rules
 from tests.conformance.cluster import running

@@ -1,20 +1,18 @@
 """Which rules, severities and targets hold for each file."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from jobs_lint.config.loading import find_config, load, mistake
+from jobs_lint.config.patterns import matches
+from jobs_lint.config.selection import expand, unknown_name
 from jobs_lint.errors import JobsLintError
 from jobs_lint.reading.nodes import Node, point
 from jobs_lint.reading.source import Source
 from jobs_lint.rule import Check, Rule, Severity
 from jobs_lint.targets import Targets
-from jobs_lint.wording import closest, code
-
-ALL = "all"
 
 
 class Options(NamedTuple):
@@ -170,35 +168,6 @@ class Configs:
             return Config(root, self.rules, self.options)
         at_top = os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))
         return self._none if at_top else self.for_folder(os.path.dirname(folder))
-
-
-def expand(names: Iterable[str], rules: Sequence[Rule]) -> set[str]:
-    """The rules that these rule and group names stand for."""
-    given = set(names)
-    return {rule.name for rule in rules if not given.isdisjoint((rule.name, rule.group, ALL))}
-
-
-def selectable_names(rules: Sequence[Rule]) -> list[str]:
-    return [ALL, *{rule.group: None for rule in rules}, *(rule.name for rule in rules)]
-
-
-def unknown_name(name: str, rules: Sequence[Rule]) -> str | None:
-    if name in (names := selectable_names(rules)):
-        return None
-    guess = closest(name, names, cutoff=0.6)
-    return f"unknown rule or group {code(name)}: " + (f"did you mean {code(guess)}?" if guess else "see --list-rules")
-
-
-def matches(path: str, patterns: Iterable[str]) -> bool:
-    """Whether a pattern names the path or a folder above it. One without a slash matches at any depth."""
-    path = path.replace(os.sep, "/")
-    for pattern in patterns:
-        bare = pattern.removeprefix("./").strip("/")
-        floating = "/" not in pattern.rstrip("/")
-        forms = {bare, bare.replace("**/", ""), *([f"*/{bare}"] if floating else [])}
-        if bare in ("", ".") or any(fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*") for form in forms):
-            return True
-    return False
 
 
 def _texts(*lists: Node) -> list[str]:

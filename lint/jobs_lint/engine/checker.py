@@ -3,18 +3,21 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from jobs_lint.config.settings import Profile, expand, selectable_names
-from jobs_lint.engine.findings import Located, Locator, Raised
+from jobs_lint.config.selection import expand, selectable_names
+from jobs_lint.config.settings import Profile
+from jobs_lint.engine.findings import Located, Locator
 from jobs_lint.engine.loading import Loaded, load
+from jobs_lint.engine.problems import Raised, worth_reporting
 from jobs_lint.engine.repairs import Repair
 from jobs_lint.engine.repository import Repository
 from jobs_lint.engine.suppressions import MARK, Suppressions
-from jobs_lint.errors import JobsLintError, Unreadable
+from jobs_lint.errors import JobsLintError, Unreadable, describe_bug
 from jobs_lint.models.base import Resource, View
 from jobs_lint.models.recognise import views_of
 from jobs_lint.models.sniffing import looks_like_ours
 from jobs_lint.models.text import BrokenYaml, IdleSuppression, YamlDocument
-from jobs_lint.reading.documents import Document, Extent, OpaqueTemplate, split, split_block
+from jobs_lint.reading.documents import Document, OpaqueTemplate
+from jobs_lint.reading.extents import Extent, split, split_block
 from jobs_lint.reading.nodes import Node, point
 from jobs_lint.reading.parser import BadYaml
 from jobs_lint.reading.source import Source
@@ -67,7 +70,7 @@ class FileCheck:
         except JobsLintError:
             raise
         except Exception as error:  # a bug of ours must not hide the findings in other documents
-            line = self.source.position(extent.start)[0]
+            line = self.source.line_at(extent.start)
             self.result.fail(self.source.path, f"{describe_bug(error)}, on the document at line {line}")
 
     def _check(self, extent: Extent, depth: int) -> None:
@@ -96,7 +99,7 @@ class FileCheck:
             for block in blocks:
                 self._check_guarded(block, depth + 1)
             if not blocks:
-                self._skip(f"the manifest on line {self.source.position(string.start)[0]} is not in a `|` string")
+                self._skip(f"the manifest on line {self.source.line_at(string.start)} is not in a `|` string")
 
     def _list(self, resource: Resource, document: Document) -> None:
         line = self.source.line_at(resource.node.start)
@@ -118,7 +121,7 @@ class FileCheck:
             raised += self._visit(views, resource)
         if ours and loaded.document.repeats:
             raised += self._visit([YamlDocument(loaded.document)], ours[0] if len(ours) == 1 else None)
-        return list(_worth_reporting(raised, loaded.document)) if raised else []
+        return list(worth_reporting(raised, loaded.document)) if raised else []
 
     def _visit(self, views: Iterable[View], resource: Resource | None) -> list[Raised]:
         checks_for = self.profile.checks_for
@@ -146,12 +149,15 @@ class FileCheck:
     def _suppress(self) -> None:
         if not self._suppressions:
             return
-        for is_last_round in (False, True):
-            silenced = self._suppressions.silenced([(one.offset, one.rule) for one in self._located])
-            self._located = [one for index, one in enumerate(self._located) if index not in silenced]
-            if not is_last_round and self.result.checked:
-                whole = Extent(self.source, 0, len(self.source.text))
-                self._locate(whole, None, self._visit(self._idle(self._suppressions), None))
+        self._drop_silenced(self._suppressions)
+        if self.result.checked:
+            whole = Extent(self.source, 0, len(self.source.text))
+            self._locate(whole, None, self._visit(self._idle(self._suppressions), None))
+            self._drop_silenced(self._suppressions)  # `unused-suppression` can be suppressed too
+
+    def _drop_silenced(self, suppressions: Suppressions) -> None:
+        silenced = suppressions.silenced([(one.offset, one.rule) for one in self._located])
+        self._located = [one for index, one in enumerate(self._located) if index not in silenced]
 
     def _idle(self, suppressions: Suppressions) -> Iterator[IdleSuppression]:
         names = selectable_names(self.profile.known)
@@ -167,32 +173,3 @@ def _hides_its_kind(document: Document) -> bool:
     root = document.root
     is_object = "kind" in root.fields and (root["kind"].unknown or root["apiVersion"].unknown)
     return is_object and looks_like_ours(document.text)
-
-
-def _worth_reporting(raised: list[Raised], document: Document) -> Iterator[Raised]:
-    """One fault, one finding: drops repeats through anchors, superseded rules and branches that never meet."""
-    branches = document.branches
-    seen = {(name, one.problem.node.span) for one in raised for name in one.rule.supersedes}
-    for one in raised:
-        problem, node = one.problem, one.problem.node
-        places = [place.span[0] for place in (node, *problem.related) if document.holds(place)]
-        if branches and not all(branches.coincide(a, b) for a in places for b in places):
-            continue
-        if not document.holds(node) and one.resource:
-            # The fault shows in another object, such as a TrainJob's runtime, but it is this one's to settle.
-            anchor = one.resource.anchor
-            one = one._replace(problem=problem._replace(node=anchor, related={node: "set here", **problem.related}))
-        # Several keys can be missing from one mapping, and all their findings point at it.
-        key = (one.rule.name, one.problem.node.span)
-        detailed = (one.rule.name + node.name, key[1]) if node.absent else key
-        if key not in seen and detailed not in seen:
-            seen.add(detailed)
-            yield one
-
-
-def describe_bug(error: Exception) -> str:
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    where = f" in {trace.tb_frame.f_code.co_name}, line {trace.tb_lineno}" if trace else ""
-    return f"a bug in jobs-lint ({type(error).__name__}{where}); please report it"

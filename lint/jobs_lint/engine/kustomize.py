@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from jobs_lint.engine.loading import Adjustment
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.documents import OpaqueTemplate, read, split
+from jobs_lint.reading.documents import OpaqueTemplate, read
+from jobs_lint.reading.extents import split
 from jobs_lint.reading.nodes import Node, forget, leave_open
 from jobs_lint.reading.parser import BadYaml
 from jobs_lint.reading.source import Source

@@ -10,7 +10,7 @@ from jobs_lint.engine.checker import FileCheck
 from jobs_lint.engine.repository import Repository
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.models.sniffing import looks_like_ours, may_concern_us
-from jobs_lint.reading.documents import TOO_LARGE, holds_oversized_document
+from jobs_lint.reading.extents import TOO_LARGE, holds_oversized_document
 from jobs_lint.reading.files import NotAFile, display_path, files_under, read_bytes
 from jobs_lint.reading.source import Source
 from jobs_lint.results import Result, Skipped

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from jobs_lint.models.base import Context, Neighbours, Resource
 from jobs_lint.models.kinds import JOB_KINDS
 from jobs_lint.models.recognise import is_python_yaml, recognise
-from jobs_lint.reading.documents import Document, Extent, read
+from jobs_lint.reading.documents import Document, read
+from jobs_lint.reading.extents import Extent
 from jobs_lint.reading.nodes import Node
 from jobs_lint.reading.scalars import PYYAML
 from jobs_lint.reading.unknowns import mark_partial
@@ -26,10 +27,10 @@ def read_in_its_dialect(extent: Extent) -> Document:
     if is_python_yaml(document.root):
         document = read(extent, PYYAML)
     elif document.branches and document.root["kind"].unknown:
-        # A template chooses between kinds. Read it as it is when it chooses one of ours.
+        # A template chooses between kinds. Any other branch may be meant for the other kind alone.
         choices = document.alternatives.get(document.root.start, ())
         if kind := next((one for one in choices if one.name == "kind" and one.text in JOB_KINDS), None):
-            document = read(extent, left_out=document.branches.excluded_by(kind.start))
+            document = read(extent, left_out=document.branches.not_implied_by(kind.start))
     return document
 
 

@@ -9,7 +9,8 @@ from jobs_lint.edits import Edit, Fix, Move, Put, Remove, Rename, Replace, SetVa
 from jobs_lint.engine.loading import read_in_its_dialect
 from jobs_lint.engine.splices import CannotSplice, Splice, Splicer
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.documents import Document, Extent, OpaqueTemplate
+from jobs_lint.reading.documents import Document, OpaqueTemplate
+from jobs_lint.reading.extents import Extent
 from jobs_lint.reading.nodes import Node, whole_word
 from jobs_lint.reading.outline import Path
 from jobs_lint.reading.parser import BadYaml

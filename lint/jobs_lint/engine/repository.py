@@ -16,7 +16,8 @@ from jobs_lint.engine.loading import Adjustment, load
 from jobs_lint.errors import Unreadable
 from jobs_lint.models.base import Resource
 from jobs_lint.models.sniffing import may_concern_us
-from jobs_lint.reading.documents import Extent, OpaqueTemplate, holds_oversized_document, split, split_block
+from jobs_lint.reading.documents import OpaqueTemplate
+from jobs_lint.reading.extents import Extent, holds_oversized_document, split, split_block
 from jobs_lint.reading.files import KUSTOMIZATIONS, SUFFIXES, NotAFile, display_path, files_under, git_root, read_bytes
 from jobs_lint.reading.parser import BadYaml
 from jobs_lint.reading.source import Source

@@ -89,6 +89,7 @@ class Pod(View):
         self.labels = self.metadata["labels"]
         self.containers = [Container(item, self) for item in self.spec["containers"] if item]
         self.init_containers = [Container(item, self, is_init=True) for item in self.spec["initContainers"] if item]
+        self._volumes: dict[str, Node] = {}
         self.supplied_volumes: tuple[Node | str, ...] = ()  # added by the controller
 
     @property
@@ -104,7 +105,9 @@ class Pod(View):
         return next((container for container in self.containers if container.name.text == name), None)
 
     def volume(self, name: str) -> Node | None:
-        return next((item for item in self.spec["volumes"] if item["name"].text == name), None)
+        if not self._volumes:
+            self._volumes = {item["name"].text: item for item in self.spec["volumes"]}
+        return self._volumes.get(name)
 
     @property
     def istio_choice(self) -> Node:

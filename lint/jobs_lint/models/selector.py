@@ -12,6 +12,7 @@ from jobs_lint.models.pod import Pod, Workload
 from jobs_lint.models.terms import Term, field_ref_terms, pod_sites
 from jobs_lint.reading.nodes import Node
 
+_MOST_TERMS = 100  # each is weighed against the others
 _BATCH_KINDS = ("Job", "CronJob", "JobSet", *RUNTIME_KINDS)
 _BATCH_SUFFIXES = ("-launcher", "-node-0")
 _SELECTOR_MARKS = ("topologyKey", "kubectl", "fieldPath")
@@ -26,7 +27,7 @@ class Selector(View):
         subject: TrainingJob | None = None,
         pod: Pod | None = None,
     ) -> None:
-        self.node, self.resource, self.host, self.terms = node, resource, resource, terms
+        self.node, self.resource, self.host, self.terms = node, resource, resource, terms[:_MOST_TERMS]
         self.subject, self.pod = subject, pod  # set where it can only mean this job's pods, or this very pod
 
     @property

@@ -1,44 +1,27 @@
-"""Splits a file into documents as kubectl does, and reads each, as a template if need be."""
+"""Reads one document, as a template if need be."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
 
 from jobs_lint.errors import Unreadable
+from jobs_lint.reading.extents import MAX_DOCUMENT_SIZE, TOO_LARGE, Extent
 from jobs_lint.reading.masking import Branch, Branches, Masked, mask
 from jobs_lint.reading.nodes import Node, forget
 from jobs_lint.reading.outline import Outline
 from jobs_lint.reading.parser import BadYaml, Repeat, Tree, parse
 from jobs_lint.reading.scalars import KUBECTL, Dialect
-from jobs_lint.reading.source import MIB, Source
 from jobs_lint.reading.unknowns import PLACEHOLDER, mark_branches, mark_holes, mark_partial, mark_placeholders
 
-MAX_DOCUMENT_SIZE = 16 * MIB
-TOO_LARGE = f"it holds a document larger than {MAX_DOCUMENT_SIZE // MIB} MiB"
 TEMPLATE_SUFFIXES = (".yaml-template", ".yml-template", ".template", ".tpl", ".tmpl", ".j2", ".jinja", ".jinja2")
 
 _MOST_DROPPED_BRANCHES = 12
 _TEMPLATE_LINE = r"(?m)^[ #]{0,200}(?:\{\{-? ?(?:if|range|with|include|toYaml|template|tpl)\b|\{%-? ?[a-z])"
-_SEPARATOR = re.compile(r"\n(?=---(?:\s|$))")
-_JSON_SEPARATOR = r'\}\s{0,9}\n(?=\{\s*")|\n(?=---(?:\s|$))'
 
 
 class OpaqueTemplate(Exception):
     """A template whose shape cannot be told without rendering it."""
-
-
-class Extent(NamedTuple):
-    source: Source
-    start: int
-    end: int
-    embedded: bool = False  # inside a string of another document
-
-    @property
-    def text(self) -> str:
-        return self.source.text[self.start : self.end]
 
 
 class Document:
@@ -68,36 +51,6 @@ class Document:
     @cached_property
     def outline(self) -> Outline:
         return Outline(self.root, self.alternatives)
-
-
-def holds_oversized_document(data: bytes) -> bool:
-    """Tells before decoding, which can take four times the memory. UTF-16 is left for `read` to refuse."""
-    start = 0
-    while len(data) - start > MAX_DOCUMENT_SIZE and b"\0" not in data[:4]:
-        if (start := data.rfind(b"\n---", start + 1, start + MAX_DOCUMENT_SIZE + 4)) < 0:
-            return True
-    return False
-
-
-def split(source: Source) -> Iterator[Extent]:
-    text = source.text
-    separator = re.compile(_JSON_SEPARATOR) if text.startswith("{") else _SEPARATOR
-    start = 0
-    for found in separator.finditer(text):
-        yield Extent(source, start, found.end())
-        start = found.end()
-    yield Extent(source, start, len(text))
-
-
-def split_block(string: Node) -> list[Extent]:
-    """The documents in a `|` string. They are read where they stand, so positions hold in the outer file."""
-    source, start = string.source, string.source.line_span(string.start)[1]
-    first = re.compile(r"\n( +)(?!\{[{%])\S").search(source.text, start, string.end)
-    if not first or source.text[string.start] != "|":
-        return []
-    separators = re.compile(rf"\n{first[1]}---[ \t]*(?=[\r\n#]|$)").finditer(source.text, start, string.end)
-    bounds = pairwise([(start, start), *(found.span() for found in separators), (string.end, string.end)])
-    return [Extent(source, before[1], after[0], embedded=True) for before, after in bounds]
 
 
 def read(extent: Extent, dialect: Dialect = KUBECTL, left_out: Sequence[Branch] = ()) -> Document:

@@ -85,11 +85,14 @@ class Branches:
     def definitions(self) -> list[Branch]:
         return [one for one in dict.fromkeys(self._branches) if one.condition == DEFINITION]
 
-    def excluded_by(self, offset: int) -> list[Branch]:
-        """The branches that test the same condition as the one at this offset, the other way round."""
+    def not_implied_by(self, offset: int) -> list[Branch]:
+        """The branches that need not be rendered when this offset is."""
         taken = self.at(offset)
-        others = dict.fromkeys(self._branches)
-        return [one for one in others if one.condition == taken.condition != "" and one.holds != taken.holds]
+        return [
+            one
+            for one in dict.fromkeys(self._branches)
+            if not one.start <= offset < one.end and (one.condition, one.holds) != (taken.condition, taken.holds)
+        ]
 
     def splits(self, start: int, end: int) -> bool:
         """Whether a branch begins or ends between two offsets."""

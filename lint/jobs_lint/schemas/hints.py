@@ -75,7 +75,7 @@ def _dated(entry: Node, mapping: Node, shape: Shape) -> Hint | None:
     if entry.name in _OVERRIDES:
         meant = next(field for field in _OVERRIDES if field in shape.fields)
         advice = f"use {code(meant)}"
-    return Hint(f"{name} exists {span}", advice, (mapping, meant), target=edition.file)
+    return Hint(f"{name} exists {span}", advice, (mapping, meant), target=edition.target)
 
 
 def _belongs_below(entry: Node, mapping: Node, shape: Shape) -> Hint | None:

@@ -64,8 +64,13 @@ class Edition(NamedTuple):
     release: Release
     loader: Loader
 
+    @property
+    def target(self) -> str:
+        """The target that chooses its release, if any does."""
+        return self.file if self.file in targets.RANGES else ""
+
     def siblings(self) -> "list[Edition]":
-        known = targets.releases(self.file) if self.file in targets.RANGES else [self.release]
+        known = targets.releases(self.file) if self.target else [self.release]
         return [self._replace(release=release) for release in known]
 
     def release_of(self, file: str) -> Release:

@@ -199,7 +199,9 @@ class _Walk:
         elif type(node) is Mapping and "string" in shape.types:
             advice = "if it is text with a colon or braces in it, quote it"
         dated = "x-earlier" in self.trail[-1][1].all_fields.get(node.name, ()) if self.trail else False
-        self.faults.append(Fault(Kind.WRONG_TYPE, node, message, advice, fix, target=shape.edition.file * dated))
+        self.faults.append(
+            Fault(Kind.WRONG_TYPE, node, message, advice, fix, target=shape.edition.target if dated else "")
+        )
         return False
 
 

@@ -78,5 +78,5 @@ def _in_selector(selector: Selector) -> Iterator[Problem]:
             message = f"the {job.kind} has no Master, so no pod has {term.key}=master"
             advice = "select replica-type `worker` with replica-index `0`"
             yield Problem(
-                place, message, advice, {job.replica_map: "its replicas"}, target=OPERATOR * (key == JOB_ROLE)
+                place, message, advice, {job.replica_map: "its replicas"}, target=OPERATOR if key == JOB_ROLE else ""
             )

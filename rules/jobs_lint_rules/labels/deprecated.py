@@ -52,7 +52,7 @@ def deprecated_label(selector: Selector) -> Iterator[Problem]:
             outcome = "no pod matches" if term.requires else "it has no effect here"
             message = f"the operator no longer sets label {code(term.key)}, so {outcome}"
             is_dated = OLD_KEYS[term.key].last_set > (0,) and not (job and job.is_mpi_v2)
-            yield Problem(term.node, message, advice, fix=fix, target=OPERATOR * is_dated)
+            yield Problem(term.node, message, advice, fix=fix, target=OPERATOR if is_dated else "")
 
 
 def _has_operator_value(term: Term, job: TrainingJob | None = None) -> bool:

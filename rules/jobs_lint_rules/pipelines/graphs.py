@@ -13,7 +13,7 @@ _LONGEST_PATH = 8
 
 
 def _no_such(place: Node, name: str, what: str, choices: Collection[str], view: View) -> Problem:
-    advice = suggest(name, choices) if len(choices) <= 200 else ""
+    advice = suggest(name, choices)
     if view.resource.generated:
         advice = f"this file is compiled, so correct the `@dsl.pipeline` function{advice and '; '}{advice}"
     return Problem(place, f"{what} {code(name)}", advice or "declare it, or correct the name")

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jobs_lint.engine.splices import Splice, Splicer
-from jobs_lint.reading.documents import read, split
+from jobs_lint.reading.documents import read
+from jobs_lint.reading.extents import split
 from jobs_lint.reading.source import Source
 from tests.support import RULE_FIXTURES, check, fixed, job
 

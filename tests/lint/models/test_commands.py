@@ -3,7 +3,8 @@ import json
 import pytest
 
 from jobs_lint.models.commands import Launcher, read_command
-from jobs_lint.reading.documents import read, split
+from jobs_lint.reading.documents import read
+from jobs_lint.reading.extents import split
 from jobs_lint.reading.source import Source
 
 

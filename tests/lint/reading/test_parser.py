@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.documents import OpaqueTemplate, read, split
+from jobs_lint.reading.documents import OpaqueTemplate, read
+from jobs_lint.reading.extents import split
 from jobs_lint.reading.parser import BadYaml
 from jobs_lint.reading.scalars import KUBECTL, PYYAML, Timestamp
 from jobs_lint.reading.source import Source

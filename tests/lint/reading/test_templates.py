@@ -54,7 +54,7 @@ def test_duplicate_within_one_branch_counts():
 
 def test_template_that_chooses_its_kind_is_read_as_ours():
     head = "{{ if .x }}\napiVersion: example.com/v1\nkind: Other\n{{ else }}\n"
-    text = job(spec="{{ if .x }}\nother: 1\n{{ else }}\nruPolicy: {}\n{{ end }}")
+    text = job(spec="{{ if .x }}\nother: 1\n{{ else }}\nruPolicy: {}\n{{ end }}\n{{ if .y }}\nmore: 1\n{{ end }}")
     assert found(head + text.replace("metadata:", "{{ end }}\nmetadata:")) == [(22, "unknown-field")]
 
 

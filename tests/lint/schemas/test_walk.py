@@ -91,3 +91,8 @@ def test_key_outside_its_item_is_one_finding():
 def test_fault_in_an_anchor_is_reported_once():
     text = job("imagePullPolicy: always\ntty: 1").replace("Worker:", "Worker: &replica") + "    Master: *replica\n"
     assert found(text) == [(14, "invalid-pod-value"), (15, "wrong-type")]
+
+
+def test_field_with_a_history_in_a_kind_that_has_no_target():
+    mpi = job("env: 1").replace("/v1", "/v2beta1").replace("PyTorch", "MPI").replace("pytorchRep", "mpiRep")
+    assert found(mpi.replace("Worker", "Launcher")) == [(14, "wrong-type")]
