@@ -60,7 +60,7 @@ def spans_in_tree(nodes: Iterable[Node]) -> Iterator[tuple[int, int]]:
     for node in nodes:
         values = [entry for entry in node.entries if is_secret_name(entry.name) and not written(entry).fields]
         if any(entry.name.lower() == "name" and is_secret_name(written(entry).text) for entry in node.entries):
-            values += [entry for entry in node.entries if entry.name.lower() not in ("name", "valuefrom")]
+            values += [entry for entry in node.entries if entry.name.lower() != "name" and not written(entry).fields]
         values += [value for flag, value in pairwise(node.items) if flag.text[:1] == "-" and is_secret_name(flag.text)]
         if node["kind"].text == "Secret":
             values += [*node["data"].entries, *node["stringData"].entries]

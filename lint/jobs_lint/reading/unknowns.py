@@ -69,10 +69,17 @@ def mark_holes(node: Node, holes: list[Hole]) -> None:
         if index < 0:
             continue
         slot, child = children[index]
-        if child.fields or child.items:
-            mark_holes(child, inner)
-        elif any(_continues(hole, child, column) for hole in inner):
+        is_collection = child.fields or child.items
+        if any((_encloses if is_collection else _continues)(hole, child, column) for hole in inner):
             _replace(node, slot, child)
+        elif is_collection:
+            mark_holes(child, inner)
+
+
+def _encloses(hole: Hole, value: Node, key_column: int) -> bool:
+    """Whether the hole prints a level of its own between a key and the lines written below it."""
+    column = hole.column or value.source.column(hole.offset)
+    return hole.offset < value.start and key_column < column < value.source.column(value.start)
 
 
 def _continues(hole: Hole, value: Node, key_column: int) -> bool:

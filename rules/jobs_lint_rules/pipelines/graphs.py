@@ -144,7 +144,7 @@ def missing_argument(task: Task) -> Iterator[Problem]:
     is_certain = not isinstance(task, ComponentTask) or task.runtime != "kfp1" or any(map(task.reads_input, lacking))
     advice = "pass it in the component's Python call" if task.resource.generated else "add it under `arguments`"
     related = {task.inputs[lacking[0]].node: "declared here"}
-    message = f"no value is given for the required input {listing(lacking, 'and')}"
+    message = f"no value is given for the required input{'s' if lacking[1:] else ''} {listing(lacking, 'and')}"
     place = task.node["inputs" if task.resource.generated else "arguments"]
     yield Problem(place, message, advice, related, None if is_certain else Severity.WARNING)
 

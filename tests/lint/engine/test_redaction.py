@@ -20,6 +20,7 @@ TOKEN = "hf_" + SECRET * 5
         f"args: [--api-key, {SECRET}]",
         f"args: [1, 'git clone https://me:s{SECRET}@example.com/a', --password=s{SECRET}]",
         f"imagePullPolicy: {TOKEN}",
+        f"env: [{{name: A_TOKEN, valueFrom: s{SECRET}}}]",
         f"command: huggingface-cli login --token s{SECRET}",
         f'command: "export HF_TOKEN=\\"s{SECRET}\\""',
         f"command: git clone https://s{SECRET}@example.com/a",

@@ -103,6 +103,7 @@ def test_masking_moves_nothing(text):
         job().replace("image: example.com/train:1.0", '    {{- include "rest" . | nindent 14 }}'),
         job().replace("image: example.com/train:1.0", "    ${REST}"),
         '{{- define "labels" }}\napp: resnet\n{{- end }}\n' + job(),
+        job().replace("        spec:\n", '        {{- template "spec" . }}\n'),
         "{% set labels %}\napp: resnet\n{% endset %}\n" + job(),
         job("# {{ if .a }}\ntty: true\n# {{ else }}\ntty: false\n# {{ end }}"),
         "{{/*\nUsage:\n---\nkind: a\n*/}}\n---\n" + job(),
