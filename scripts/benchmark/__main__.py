@@ -56,15 +56,16 @@ def plain_schema(shape: Shape) -> dict[str, Any]:
     )
 
 
-def peers(tree: Path, shape: str, schema: Path) -> Commands:
-    found = {}
-    if shutil.which("kubeconform"):
-        location = f"{schema.parent}/{{{{.ResourceKind}}}}.json"
-        found["kubeconform"] = ["kubeconform", "-ignore-missing-schemas", "-schema-location", location, "."]
-    if shutil.which("check-jsonschema") and shape == "jobs":  # it takes one schema and one document a file
-        files = [str(path.relative_to(tree)) for path in tree.glob("*/*.yaml")]
-        found["check-jsonschema"] = ["check-jsonschema", "--schemafile", str(schema), *files]
-    return found
+def kubeconform(schema: Path) -> Commands:
+    location = f"{schema.parent}/{{{{.ResourceKind}}}}.json"
+    command = ["kubeconform", "-ignore-missing-schemas", "-schema-location", location, "."]
+    return {"kubeconform": command} if shutil.which("kubeconform") else {}
+
+
+def check_jsonschema(schema: Path, tree: Path) -> Commands:
+    files = [str(path.relative_to(tree)) for path in tree.glob("*/*.yaml")]
+    command = ["check-jsonschema", "--schemafile", str(schema), *files]
+    return {"check-jsonschema": command} if shutil.which("check-jsonschema") else {}
 
 
 def main(scratch: Path, count: int, rounds: int) -> None:
@@ -72,10 +73,17 @@ def main(scratch: Path, count: int, rounds: int) -> None:
     schema.write_text(
         json.dumps(plain_schema(definition(Edition("training-operator", (1, 9), Loader.CRD), "PyTorchJob")))
     )
+    floor = [sys.executable, "-c", FLOOR]
+    # Two floors at once show how much of a second core this machine really gives.
+    twice = {"two floors": ["sh", "-c", '"$@" & "$@"; wait', "sh", *floor]}
     for shape in ("jobs", "mixed", "stream"):
-        tree = workloads.write(scratch, shape, count)
-        commands = {"floor": [sys.executable, "-c", FLOOR], "jobs-lint": LINT, **peers(tree, shape, schema)}
-        report(f"{shape} {count}", measure(commands, tree, rounds))
+        commands = {"floor": floor, "jobs-lint": LINT, **kubeconform(schema), **(twice if shape == "jobs" else {})}
+        report(f"{shape} {count}", measure(commands, workloads.write(scratch, shape, count), rounds))
+    tree = workloads.write(scratch, "jobs", count)
+    report(
+        "jobs, once",
+        measure({"floor": floor, "one process": [*LINT, "--jobs=1"], **check_jsonschema(schema, tree)}, tree, 1),
+    )
 
     one = workloads.write(scratch, "jobs", 1)
     (one / ".jobs-lint.yaml").write_text('target: {training-operator: "1.9"}\nexclude: [vendor]\n')
@@ -83,16 +91,16 @@ def main(scratch: Path, count: int, rounds: int) -> None:
         "imports": [sys.executable, "-c", "import click, ruamel.yaml"],
         "jobs-lint": [*LINT, "--force-exclude", "group-0/0.yaml"],
     }
-    report("one file", measure(hook, one, 10 * rounds))
+    report("one file", measure(hook, one, 5 * rounds))
 
     for shape in ("jobs", "linked", "findings"):
         trees = {str(size): [*LINT, workloads.write(scratch, shape, size).name] for size in (count, 10 * count)}
-        results = measure(trees, scratch, min(rounds, 3))
+        results = measure(trees, scratch, 3 if shape == "jobs" else 1)
         report(f"{shape}, peak {results[str(10 * count)][1]:.0f} MiB", results)
 
 
 parser = argparse.ArgumentParser(prog="python -m scripts.benchmark")
 parser.add_argument("--count", type=int, default=2000, help="jobs in each tree")
-parser.add_argument("--rounds", type=int, default=7)
+parser.add_argument("--rounds", type=int, default=11)
 with tempfile.TemporaryDirectory() as folder:
     main(Path(folder), **vars(parser.parse_args()))

@@ -47,7 +47,7 @@ def _batches(inputs: list[Input], sizes: list[int], processes: int) -> Iterator[
     batch: list[Input] = []
     for one, size in zip(inputs, sizes, strict=True):
         if size >= 2 * _WORTH_A_PROCESS:  # a stream of documents is shared out
-            shares = max(processes, min(size // (10 * _WORTH_A_PROCESS), 4 * processes))
+            shares = min(max(processes, size // (4 * _WORTH_A_PROCESS)), 4 * processes)
             yield from ([one._replace(share=share, shares=shares)] for share in range(shares))
         elif size:
             batch.append(one)

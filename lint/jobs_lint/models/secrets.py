@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from jobs_lint.reading.nodes import Node, written
@@ -16,6 +17,23 @@ _TOKEN = (
     r"|glpat-[\w-]{20,}|sk-[\w-]{32,}|xox[abprs]-[\w-]{10,}|AIza[\w-]{35}|nvapi-[\w-]{30,})"
 )
 _VALUE = r"""\\?(?:"(?P<double>[^"\n]{1,999})"|'(?P<single>[^'\n]{1,999})'|(?P<bare>[^\s"',\]}|>]+))"""
+# The patterns are slow, and text with none of these words cannot match them.
+_TOKEN_STARTS = (
+    "hf_",
+    "akia",
+    "asia",
+    *(f"gh{sort}_" for sort in "pousr"),
+    "_pat_",
+    "glpat",
+    "sk-",
+    "xox",
+    "aiza",
+    "nvapi",
+)
+_CUES = (
+    *("token", "secret", "pass", "credential", "login", "bearer", "://", "_key", "-key"),
+    *("apikey", "accesskey", "privatekey", "licensekey", "accountkey", "wandbkey"),
+)
 _SWITCHES = ("true", "false")
 _IN_URL = r"://[^\s:/@]{0,99}:(?P<password>[^\s@/]{1,999})@"
 _ASSIGNED = rf"(?P<name>{_NAME})=" + _VALUE
@@ -29,6 +47,7 @@ _DOUBTFUL = (
 )
 
 
+@lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
     return bool(re.search(rf"{_NAME}$", name[-40:]))
 
@@ -50,7 +69,11 @@ def secret_in(text: str) -> str | None:
 
 
 def spans_in_text(text: str, start: int, end: int, *, certain: bool = False) -> Iterator[tuple[int, int]]:
-    for pattern in (_TOKEN, _IN_URL, _ASSIGNED, *(() if certain else _DOUBTFUL)):
+    lowered = text[start:end].lower()
+    patterns = [_TOKEN] if any(word in lowered for word in _TOKEN_STARTS) else []
+    if any(word in lowered for word in _CUES):
+        patterns += [_IN_URL, _ASSIGNED, *(() if certain else _DOUBTFUL)]
+    for pattern in patterns:
         for found in re.compile(pattern).finditer(text, start, end):
             if found.lastgroup != "bare" or (found["bare"][0] not in "{[$" and found["bare"] not in _SWITCHES):
                 yield found.span(found.lastgroup or 0)
