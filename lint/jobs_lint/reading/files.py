@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from jobs_lint.errors import JobsLintError, Unreadable
@@ -69,10 +70,7 @@ def _walk(root: str, prefix: str, ignores: list[tuple[str, Any]]) -> Iterator[st
         raise Unreadable(f"cannot list {display_path(os.path.join(root, prefix))}: {error.strerror}") from None
     for entry in entries:
         if entry.name == ".gitignore" and entry.is_file(follow_symlinks=False):
-            from pathspec import GitIgnoreSpec
-
-            with open(entry.path, encoding="utf-8-sig", errors="replace") as patterns:
-                ignores = [(prefix, GitIgnoreSpec.from_lines(patterns)), *ignores]
+            ignores = [(prefix, _read_gitignore(entry.path)), *ignores]
     for entry in entries:
         is_folder = entry.is_dir(follow_symlinks=False)
         name = prefix + entry.name + "/" * is_folder
@@ -80,6 +78,17 @@ def _walk(root: str, prefix: str, ignores: list[tuple[str, Any]]) -> Iterator[st
         if entry.name in _NEVER_WALKED or next((verdict for verdict in verdicts if verdict is not None), False):
             continue
         yield from _walk(root, name, ignores) if is_folder else [name]
+
+
+def _read_gitignore(path: str) -> Any:
+    from pathspec import GitIgnoreSpec
+
+    patterns = []
+    with open(path, encoding="utf-8-sig", errors="replace") as lines:
+        for line in lines:
+            with suppress(ValueError):  # git passes over a malformed pattern too
+                patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)
 
 
 def read_bytes(path: str, *, named: bool = False) -> bytes:

@@ -20,8 +20,8 @@ def unsupported_by_runtime(component: Component) -> Iterator[Problem]:
     """The file is valid, but the target runtime cannot run it.
 
     kfp 2 does not load graph components. kfp 1.8 crashes on a task with no `arguments`, a graph with no
-    `outputValues`, and a condition on an input's value. Tangle needs every component inline and takes no
-    predicates. A v2 backend refuses a pipeline with a field newer than itself, and silently skips a platform
+    `outputValues`, and a condition on an input's value. Tangle takes no predicates, and no condition on a
+    graph. A v2 backend refuses a pipeline with a field newer than itself, and silently skips a platform
     document with one.
     """
     check = {"kfp1": _kfp1_component, "kfp2": _kfp2_component, "tangle": _tangle_component}[component.runtime]

@@ -18,7 +18,7 @@ def test_gitignore(in_git, write, request):
         request.getfixturevalue("git")
     for name in ("a.yaml", "build/b.yaml", "sub/c.yaml", "sub/keep.yaml", "notes.txt"):
         write(name, BAD_JOB)
-    write(".gitignore", "build/\n")
+    write(".gitignore", "!\nmalformed\\\nbuild/\n")
     write("sub/.gitignore", "*.yaml\n!keep.yaml\n")
     assert paths(".") == ["a.yaml", "sub/keep.yaml"]
     assert paths("build", "sub/c.yaml", "./notes.txt") == ["build/b.yaml", "notes.txt", "sub/c.yaml"]
