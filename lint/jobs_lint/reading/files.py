@@ -83,7 +83,7 @@ def _walk(root: str, prefix: str, ignores: list[tuple[str, Any]]) -> Iterator[st
 def _read_gitignore(path: str) -> Any:
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     with open(path, encoding="utf-8-sig", errors="replace") as lines:
         for line in lines:
             with suppress(ValueError):  # git passes over a malformed pattern too
