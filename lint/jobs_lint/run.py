@@ -1,6 +1,7 @@
 """One run of the command: check, fix, apply the baseline, report, and choose the exit code."""
 
 import os
+import re
 import sys
 from typing import NamedTuple
 
@@ -83,8 +84,7 @@ class Run:
         changes = list(fix_all(self.linter, self.inputs, result, unsafe=self.options.unsafe_fixes))
         for change in changes:
             # Tabs and line ends stay as they are, so that the diff applies.
-            lines = (line.split("\t") for line in change.diff().replace("\r\n", "\0\n").split("\n"))
-            write(sys.stdout, "\n".join("\t".join(map(plain, line)) for line in lines).replace("\\x00\n", "\r\n"))
+            write(sys.stdout, re.sub(r"(?:[^\t\r\n]|\r(?!\n))+", lambda text: plain(text[0]), change.diff()))
         note(f"{plural(sum(change.fixes for change in changes), 'fix')} would change {plural(len(changes), 'file')}.")
         return bool(changes)
 

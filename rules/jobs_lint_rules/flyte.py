@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.models.base import known
 from jobs_lint.models.flyte import REPLICA_FIELDS, FlyteTask, field
 from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
+from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import is_empty, one_of
 
 _CUSTOM_FIELDS = {
@@ -82,8 +83,7 @@ def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
                 bound.node, f"{bound.node.name} is {bound.value}, and torchrun needs at least 1 node", "set it"
             )
     if least and most and least.value > most.value > 0:
-        message = f"minReplicas {least.value} is above maxReplicas {most.value}"
-        yield Problem(least.node, message, "lower it, or raise maxReplicas", {most.node: "the maximum"})
+        yield crossed_bounds(least, most)
     if task.version in _CUSTOM_FIELDS and not _strangers(task.custom, _CUSTOM_FIELDS[task.version or 0]):
         place = _settings(field(task.custom, "workerReplicas"))["replicas"] if task.version else task.custom["workers"]
         if (workers := known(place, 0)) and workers.value < 1:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from jobs_lint.models.base import KubernetesObject, known
 from jobs_lint.models.job import Replica, TrainingJob
+from jobs_lint.models.kinds import RESTART_POLICIES
 from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, rule, safe_fix, unsafe_fix
 from jobs_lint_rules._tables import one_of
 
-_RESTART_POLICIES = ("Always", "OnFailure", "Never", "ExitCode")
 _CLEAN_POD_POLICY = one_of("All", "Running", "None")
 
 
@@ -20,7 +20,7 @@ def ignored_restart_policy(replica: Replica) -> Iterator[Problem]:
     treats `ExitCode` as `Never`.
     """
     own, inner, effective = replica.node["restartPolicy"], replica.pod.spec["restartPolicy"], replica.restart_policy
-    if inner.text and effective in _RESTART_POLICIES and inner.text != effective.replace("ExitCode", "Never"):
+    if inner.text and effective in RESTART_POLICIES and inner.text != effective.replace("ExitCode", "Never"):
         is_movable = own.absent and inner.text in ("Never", "OnFailure")
         fix = safe_fix(Move(inner, replica.node, ("restartPolicy",))) if is_movable else unsafe_fix(Remove(inner))
         message = f"the operator replaces this with the replica's {'' if own else 'default '}policy, {code(effective)}"

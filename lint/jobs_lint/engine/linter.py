@@ -53,8 +53,10 @@ class Linter:
                 found |= {path: Input(path) for path in walked if path not in found}
             elif not os.path.lexists(given):
                 raise JobsLintError(f"no such file or folder: {given}")
-            elif not (force_exclude and self.configs.for_file(path := display_path(given)).excludes(path)):
-                found[display_path(given)] = Input(display_path(given), named=True)
+            else:
+                path = display_path(given)
+                if not (force_exclude and self.configs.for_file(path).excludes(path)):
+                    found[path] = Input(path, named=True)
         return list(found.values())
 
     def check(self, one: Input) -> Result:

@@ -12,6 +12,7 @@ from jobs_lint.wording import closest
 
 INPUT_PLACEHOLDERS = ("inputValue", "inputPath", "inputUri", "inputMetadata", "inputOutputPortName", "isPresent")
 OUTPUT_PLACEHOLDERS = ("outputPath", "outputUri")
+TRUTH_WORDS = ("y", "yes", "t", "true", "on", "1", "n", "no", "f", "false", "off", "0")
 _TANGLE_PREFIXES = ("cloud-pipelines.net/", "tangleml.com/")
 _PARAMETER_TYPES = "integer int double float string str text bool boolean dict list jsonobject jsonarray"
 

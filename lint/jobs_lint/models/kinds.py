@@ -7,6 +7,7 @@ from jobs_lint.targets import KUBERNETES, OPERATOR, Release
 KUBEFLOW, KUBEFLOW_V1, MPI_V2 = "kubeflow.org", "kubeflow.org/v1", "kubeflow.org/v2beta1"
 TRAINER_V1 = "trainer.kubeflow.org/v1alpha1"
 JOBSET_V1 = "jobset.x-k8s.io/v1alpha2"
+RESTART_POLICIES = ("Always", "OnFailure", "Never", "ExitCode")
 RUNTIME_KINDS = ("ClusterTrainingRuntime", "TrainingRuntime")
 
 

@@ -7,6 +7,7 @@ from jobs_lint.models.base import known
 from jobs_lint.models.job import PyTorchJob
 from jobs_lint.models.quantity import parse_quantity
 from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
+from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import Table, at_least, at_most_one, between, exactly_one, must, one_of, required
 
 _BLOCKS = {
@@ -74,8 +75,7 @@ def hpa_invalid_spec(scaling: Scaling) -> Iterator[Problem]:
         if least and least.value < (0 if may_reach_zero else 1):
             yield Problem(least.node, f"minReplicas is {least.value}", "use 1 or more")
         elif least and most and least.value > most.value > 0:
-            message = f"minReplicas {least.value} is above maxReplicas {most.value}"
-            yield Problem(least.node, message, "lower it, or raise maxReplicas", {most.node: "the maximum"})
+            yield crossed_bounds(least, most)
 
 
 @rule(Severity.ERROR)

@@ -7,6 +7,7 @@ from jobs_lint.models.job import PyTorchJob
 from jobs_lint.models.launch import overrides_node_count, plainly_not_torchrun
 from jobs_lint.models.trainer import Runtime, TrainJob
 from jobs_lint.rule import Problem, Put, Remove, Severity, code, plural, rule, safe_fix, suggest
+from jobs_lint_rules._bounds import crossed_bounds
 
 _BACKENDS = ("c10d", "etcd", "etcd-v2", "static")
 
@@ -33,8 +34,7 @@ def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
             least.node, f"{least.node.name} is {least.value}, and torchrun needs at least 1 node", "use 1 or more"
         )
     elif least and most and least.value > most.value:
-        message = f"minReplicas {least.value} is above maxReplicas {most.value}"
-        yield Problem(least.node, message, "lower it, or raise maxReplicas", {most.node: "the maximum"})
+        yield crossed_bounds(least, most)
     elif pods and pods.value > 0 and least and most and policy["metrics"].absent and not plainly_not_torchrun(job):
         # With a Master, too many pods is `master-in-elastic-job`.
         is_over = pods.value > most.value and "Master" not in job.replicas

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.component import Component, ComponentFile, ComponentTask, is_parameter_type
+from jobs_lint.models.component import TRUTH_WORDS, Component, ComponentFile, ComponentTask, is_parameter_type
 from jobs_lint.models.pipeline import Pipeline, PipelineTask, Platform
 from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code, rule
 
-_TRUTH_WORDS = ("y", "yes", "t", "true", "on", "1", "n", "no", "f", "false", "off", "0")
 _UI_OUTPUTS = ("mlpipeline-metrics", "mlpipeline-ui-metadata")
 _PREDICATES = ("==", "!=", ">", ">=", "<", "<=", "and", "or", "not")
 _NOT_IN_TANGLE = ("inputUri", "outputUri", "inputMetadata", "inputOutputPortName", "executorInput", "outputMetadata")
@@ -35,7 +34,7 @@ def _kfp1_component(component: Component) -> Iterator[Refusal]:
         port = component.inputs.get(condition["inputValue"].text)
         if port and (port.required or port.default):
             yield condition["inputValue"], "kfp 1.8 crashes on a condition that is an input's value", "use `isPresent`"
-        elif condition.string is not None and condition.text.lower() not in _TRUTH_WORDS:
+        elif condition.string is not None and condition.text.lower() not in TRUTH_WORDS:
             yield (
                 condition,
                 f"{code(condition.text)} is neither true nor false",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.component import Component, ComponentTask, is_parameter_type
+from jobs_lint.models.component import TRUTH_WORDS, Component, ComponentTask, is_parameter_type
 from jobs_lint.models.graph import Link, Port
 from jobs_lint.models.pipeline import PipelineTask
 from jobs_lint.rule import COMPONENTS, Node, Problem, SetValue, Severity, code, rule, safe_fix
@@ -21,7 +21,7 @@ _SERIALIZES: dict[str, tuple[type, ...]] = {
 _TEXT_FORMS = {
     **dict.fromkeys(("Integer", "int"), r"\s*[-+]?\d[\d_]*\s*"),
     **dict.fromkeys(("Float", "float"), r"(?i)\s*[-+]?((\d[\d_]*(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)\s*"),
-    **dict.fromkeys(("Boolean", "Bool", "bool"), r"(?i)y|yes|t|true|on|1|n|no|f|false|off|0"),
+    **dict.fromkeys(("Boolean", "Bool", "bool"), "(?i)" + "|".join(TRUTH_WORDS)),
 }
 # The kinds of value that the v2 backend tells apart.
 _VALUE_KINDS = {

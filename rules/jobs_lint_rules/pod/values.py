@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.models.job import Replica
+from jobs_lint.models.kinds import RESTART_POLICIES
 from jobs_lint.models.pod import Container, Pod
 from jobs_lint.rule import Node, Problem, Severity, code, rule
 from jobs_lint_rules._names import (
@@ -17,7 +18,7 @@ from jobs_lint_rules._names import (
 )
 from jobs_lint_rules._tables import Check, Table, between, exactly_one, is_empty, must, one_of, repeats, required, when
 
-_RESTART_POLICY = one_of("Always", "OnFailure", "Never", "ExitCode")
+_RESTART_POLICY = one_of(*RESTART_POLICIES)
 
 
 def _at_most(count: int) -> Check:
