@@ -45,7 +45,8 @@ def explain(entry: Node, trail: Trail) -> Hint:
     if guess := guess or closest(name, unused):
         return Hint(f"unknown field {code(name)}: did you mean {code(guess)}?", f"use {code(guess)}", (mapping, guess))
     where = f"in {code(mapping.name)}" if mapping.name else "here"
-    if maps := [field for field, child in shape.fields.items() if child.values and not entry.fields]:
+    maps = [field for field, child in shape.fields.items() if child.values and child.values.scalar_types]
+    if maps and not entry.fields:
         return Hint(f"unknown field {code(name)} {where}", f"indent it under {listing(maps)}, or remove it")
     fields = f"; the fields {where} are {listing(shape.fields, 'and')}" if shape.fields else ""
     return Hint(f"unknown field {code(name)} {where}", f"remove it{fields}")

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
+from jobs_lint import lint_text
 from jobs_lint.reading.parser import parse
 from jobs_lint.reading.scalars import KUBECTL
 from jobs_lint.reading.source import Source
@@ -96,3 +97,8 @@ def test_fault_in_an_anchor_is_reported_once():
 def test_field_with_a_history_in_a_kind_that_has_no_target():
     mpi = job("env: 1").replace("/v1", "/v2beta1").replace("PyTorch", "MPI").replace("pytorchRep", "mpiRep")
     assert found(mpi.replace("Worker", "Launcher")) == [(14, "wrong-type")]
+
+
+def test_stray_value_is_sent_only_to_a_map_that_could_hold_it():
+    texts = (job(name="resnet\n  team: vision"), job(spec="startingDeadlineSeconds: 5"))
+    assert [lint_text(text).findings[0].help.split(" ")[0] for text in texts] == ["indent", "remove"]
