@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -72,16 +73,19 @@ def test_closed_pipe_is_quiet(write):
     write("a.yaml", BAD_JOB)
     with subprocess.Popen(COMMAND, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 1)
+        assert (process.stderr.read(), process.wait(timeout=30)) == (b"", 1)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a FIFO")
 def test_interrupt_is_quiet():
     os.mkfifo("pipe")
+    # A background shell ignores SIGINT, and its children would inherit that.
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = subprocess.Popen([*COMMAND, "pipe"], stderr=subprocess.PIPE, preexec_fn=heed_interrupts)
     # Opening the FIFO returns once the command has opened it too, and so is running.
-    with subprocess.Popen([*COMMAND, "pipe"], stderr=subprocess.PIPE) as process, open("pipe", "w"):
+    with process, open("pipe", "w"):
         process.send_signal(signal.SIGINT)
-        assert (process.stderr.read(), process.wait()) == (b"", 130)
+        assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)
 
 
 def test_api_raises_for_what_the_command_refuses():
