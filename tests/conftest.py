@@ -15,6 +15,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-pins", action="store_true", help="rewrite tests/rules/pinned from today's findings")
+
+
 class Outcome(NamedTuple):
     code: int
     out: str
@@ -38,6 +42,21 @@ def write():
         return path
 
     return write
+
+
+@pytest.fixture
+def pin(request):
+    """Holds a text equal to its file under tests/rules/pinned."""
+
+    def pin(name, text):
+        path = Path(__file__).parent / "rules" / "pinned" / f"{name}.txt"
+        if request.config.getoption("--update-pins"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        pinned = path.read_text(encoding="utf-8") if path.exists() else ""
+        assert text == pinned, "if the change is meant, run pytest tests/rules --update-pins"
+
+    return pin
 
 
 @pytest.fixture

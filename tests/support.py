@@ -85,3 +85,12 @@ def found(text, **options):
 def fixed(text, **options):
     linter = Linter(Plan(all_rules, Options(**options), []))
     return linter.fix(Source("job.yaml", text), unsafe=True)[0].text
+
+
+def described(finding):
+    """All that a user sees of a finding, as the lines of a pin."""
+    place = f"{finding.line}:{finding.column}-{finding.end_line}:{finding.end_column}"
+    lines = [f"{place} {finding.severity}: {finding.message}", f"help: {finding.help}"]
+    lines += [f"see {one.line}:{one.column}: {one.message}" for one in finding.related]
+    lines += [f"{finding.fix} fix"] if finding.fix else []
+    return "\n  ".join(lines) + "\n"

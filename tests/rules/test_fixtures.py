@@ -5,7 +5,7 @@ import re
 import pytest
 
 from jobs_lint_rules import all_rules
-from tests.support import FIXTURES, RULE_FIXTURES, check, fixed
+from tests.support import FIXTURES, RULE_FIXTURES, check, described, fixed
 
 BAD = [fixture for fixture in RULE_FIXTURES if fixture.path.name.startswith("bad")]
 
@@ -17,6 +17,16 @@ def test_findings_are_exactly_those_marked(fixture):
     assert bool(fixture.expected) == (fixture in BAD)
     assert result.checked or fixture.rule == "invalid-yaml"
     assert all(finding.message and finding.help for finding in result.findings)
+
+
+@pytest.mark.parametrize("rule", all_rules(), ids=lambda rule: rule.name)
+def test_findings_read_as_pinned(rule, pin):
+    sections = [
+        f"# {fixture.path.name}\n" + "".join(map(described, check(fixture.text, **fixture.options).findings))
+        for fixture in BAD
+        if fixture.rule == rule.name
+    ]
+    pin(rule.name, "\n".join(sections))
 
 
 @pytest.mark.parametrize("fixture", BAD, ids=str)
