@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from jobs_lint import cli
+from jobs_lint.cli import command
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -68,7 +68,7 @@ def git():
 def run(capsysbinary, monkeypatch):
     def run(*arguments, stdin=""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        code = cli.run(arguments)
+        code = command.run(arguments)
         return Outcome(code, *(stream.decode() for stream in capsysbinary.readouterr()))
 
     return run

@@ -2,9 +2,9 @@
 
 from copy import deepcopy
 
-from jobs_lint.reading.documents import read
-from jobs_lint.reading.extents import split
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.documents import read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.source import Source
 from tests.support import RULE_FIXTURES
 
 PLAIN_FIXTURES = [

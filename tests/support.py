@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jobs_lint import lint_text
 from jobs_lint.config.settings import Options
 from jobs_lint.engine.linter import Linter, Plan
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.source import Source
 from jobs_lint_rules import all_rules
 
 ROOT = Path(__file__).parent.parent

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from jobs_lint.reading.documents import read
-from jobs_lint.reading.extents import split
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.documents import read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.source import Source
 from tests.support import BAD_JOB, ROOT
 
 STEPS = read(next(split(Source("", (ROOT / "action.yml").read_text())))).root.get("runs", "steps")

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from jobs_lint import cli
-from jobs_lint.reading.documents import TEMPLATE_SUFFIXES
+from jobs_lint.cli.command import command
+from jobs_lint.syntax.documents import TEMPLATE_SUFFIXES
 from scripts import rule_docs
 from tests.support import ROOT
 
@@ -38,7 +38,7 @@ def test_python_example_runs():
 
 def test_every_option_is_documented():
     usage = (ROOT / "docs/usage.md").read_text(encoding="utf-8")
-    assert [option.name for option in cli.command.params[1:] if f"`{option.opts[-1]}" not in usage] == []
+    assert [option.name for option in command.params[1:] if f"`{option.opts[-1]}" not in usage] == []
 
 
 def test_hook_takes_the_files_that_a_walk_takes():

@@ -5,10 +5,10 @@ from enum import Enum
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar, get_args
 
-from jobs_lint.edits import Fix, Move, Put, Remove, Rename, SetValue, safe_fix, unsafe_fix
-from jobs_lint.reading.nodes import Node, written
-from jobs_lint.reading.unknowns import PLACEHOLDER
+from jobs_lint.fixes.edits import Fix, Move, Put, Remove, Rename, SetValue, safe_fix, unsafe_fix
 from jobs_lint.schemas.walk import Fault, Kind
+from jobs_lint.syntax.nodes import Node, written
+from jobs_lint.syntax.unknowns import PLACEHOLDER
 from jobs_lint.targets import BACKEND, COMPONENTS, KUBERNETES, OPERATOR, TRAINER, dotted
 from jobs_lint.wording import closest, code, listing, plural, suggest
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from jobs_lint.reading.documents import read
-from jobs_lint.reading.extents import split
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.documents import read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.source import Source
 from jobs_lint_rules import all_rules
 from tests.conformance.cluster import running
 from tests.support import RULE_FIXTURES

@@ -6,14 +6,14 @@ import re
 import sys
 
 from jobs_lint.errors import JobsLintError, Unreadable
-from jobs_lint.reading.causes import cause_of
-from jobs_lint.reading.files import display_path, read_bytes
-from jobs_lint.reading.nodes import Node, point
-from jobs_lint.reading.parser import BadYaml, parse
-from jobs_lint.reading.scalars import PYYAML
-from jobs_lint.reading.source import Source
 from jobs_lint.schemas.shapes import Edition, Loader, definition
 from jobs_lint.schemas.walk import check
+from jobs_lint.syntax.causes import cause_of
+from jobs_lint.syntax.nodes import Node, point
+from jobs_lint.syntax.parser import BadYaml, parse
+from jobs_lint.syntax.scalars import PYYAML
+from jobs_lint.syntax.source import Source
+from jobs_lint.workspace.files import display_path, read_bytes
 
 CONFIG_NAMES = (".jobs-lint.yaml", ".jobs-lint.yml", "pyproject.toml")
 

@@ -13,8 +13,8 @@ from jobs_lint.config.loading import load, mistake
 from jobs_lint.errors import JobsLintError
 from jobs_lint.models.base import View
 from jobs_lint.models.pod import Container, Pod, Workload
-from jobs_lint.reading.nodes import Node, written
 from jobs_lint.rule import Problem, Rule, Severity
+from jobs_lint.syntax.nodes import Node, written
 from jobs_lint.wording import closest, code
 
 GROUP = "custom"

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from jobs_lint.errors import JobsLintError, Unreadable
-from jobs_lint.reading.files import display_path, read_bytes, write_atomically
 from jobs_lint.results import Finding, Result, Skipped
+from jobs_lint.workspace.files import display_path, read_bytes, write_atomically
 
 VERSION = 1
 

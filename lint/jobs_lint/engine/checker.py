@@ -6,22 +6,22 @@ from itertools import islice
 from jobs_lint.config.selection import expand, selectable_names
 from jobs_lint.config.settings import Profile
 from jobs_lint.engine.findings import Located, Locator
-from jobs_lint.engine.loading import Loaded, load
 from jobs_lint.engine.problems import Raised, worth_reporting
-from jobs_lint.engine.repairs import Repair
-from jobs_lint.engine.repository import Repository
 from jobs_lint.engine.suppressions import MARK, Suppressions
 from jobs_lint.errors import JobsLintError, Unreadable, describe_bug
+from jobs_lint.fixes.repairs import Repair
 from jobs_lint.models.base import Resource, View
 from jobs_lint.models.recognise import views_of
 from jobs_lint.models.sniffing import looks_like_ours
 from jobs_lint.models.text import BrokenYaml, IdleSuppression, YamlDocument
-from jobs_lint.reading.documents import Document, OpaqueTemplate
-from jobs_lint.reading.extents import Extent, split, split_block
-from jobs_lint.reading.nodes import Node, point
-from jobs_lint.reading.parser import BadYaml
-from jobs_lint.reading.source import Source
 from jobs_lint.results import Checked, Result, Skipped
+from jobs_lint.syntax.documents import Document, OpaqueTemplate
+from jobs_lint.syntax.extents import Extent, split, split_block
+from jobs_lint.syntax.nodes import Node, point
+from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.source import Source
+from jobs_lint.workspace.loading import Loaded, load
+from jobs_lint.workspace.repository import Repository
 
 _DEEPEST_WRAPPING = 3
 

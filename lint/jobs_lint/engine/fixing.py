@@ -6,11 +6,11 @@ from typing import NamedTuple
 from jobs_lint.engine.linter import Input, Linter
 from jobs_lint.engine.redaction import Redactor
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.documents import OpaqueTemplate, read
-from jobs_lint.reading.extents import split
-from jobs_lint.reading.parser import BadYaml
-from jobs_lint.reading.source import Source
 from jobs_lint.results import Result
+from jobs_lint.syntax.documents import OpaqueTemplate, read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.source import Source
 
 
 class Fixed(NamedTuple):

@@ -5,16 +5,17 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from jobs_lint.config.settings import Configs, Options
-from jobs_lint.engine import repairs
 from jobs_lint.engine.checker import FileCheck
-from jobs_lint.engine.repository import Repository
 from jobs_lint.errors import JobsLintError, Unreadable
+from jobs_lint.fixes import repairs
 from jobs_lint.models.sniffing import looks_like_ours, may_concern_us
-from jobs_lint.reading.extents import TOO_LARGE, holds_oversized_document
-from jobs_lint.reading.files import NotAFile, display_path, files_under, read_bytes
-from jobs_lint.reading.source import Source
 from jobs_lint.results import Result, Skipped
 from jobs_lint.rule import Rule
+from jobs_lint.syntax.extents import TOO_LARGE, holds_oversized_document
+from jobs_lint.syntax.source import Source
+from jobs_lint.workspace.files import NotAFile, display_path, files_under, read_bytes
+from jobs_lint.workspace.loading import read_in_its_dialect
+from jobs_lint.workspace.repository import Repository
 
 _MOST_FIX_PASSES = 100
 
@@ -92,7 +93,8 @@ class Linter:
         for _ in range(_MOST_FIX_PASSES):
             check = self._file_check(source, keep_repairs=True)
             check.run()
-            source, count = repairs.apply(source, [repair for repair in check.repairs if repair.safe or unsafe])
+            wanted = [repair for repair in check.repairs if repair.safe or unsafe]
+            source, count = repairs.apply(source, wanted, read_in_its_dialect)
             if not count:
                 break
             total += count

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left
 
 from jobs_lint.models.secrets import spans_in_text, spans_in_tree
-from jobs_lint.reading.documents import Document
-from jobs_lint.reading.extents import Extent
+from jobs_lint.syntax.documents import Document
+from jobs_lint.syntax.extents import Extent
 
 _HIDDEN = "***"
 

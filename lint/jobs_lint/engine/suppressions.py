@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from jobs_lint.reading.documents import Document
-from jobs_lint.reading.nodes import Node, Scalar, point
-from jobs_lint.reading.source import Source
 from jobs_lint.rule import Rule
+from jobs_lint.syntax.documents import Document
+from jobs_lint.syntax.nodes import Node, Scalar, point
+from jobs_lint.syntax.source import Source
 
 MARK = "jobs-lint:"
 _COMMENT = r"(?<![^\s])#[ \t]{0,9}jobs-lint:[ \t]{0,9}(?:(ignore(?:-file)?)\[([^\]\[\r\n]*)\])?"

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from jobs_lint.engine.linter import Input, Linter, Plan
-from jobs_lint.reading.events import flatten_constructors
 from jobs_lint.results import Result
+from jobs_lint.syntax.events import flatten_constructors
 
 # Starting processes costs about as much as checking this many bytes.
 _WORTH_A_PROCESS = 400_000

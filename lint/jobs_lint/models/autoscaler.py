@@ -6,8 +6,8 @@ from functools import cached_property
 from jobs_lint.models.base import Context, KubernetesObject, View
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.kinds import JOB_KINDS, KUBEFLOW, KUBEFLOW_V1, group_of
-from jobs_lint.reading.nodes import Node
 from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import KUBERNETES
 from jobs_lint.wording import closest
 

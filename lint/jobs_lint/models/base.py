@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
-from jobs_lint.reading.documents import Document
-from jobs_lint.reading.nodes import Node
-from jobs_lint.reading.source import Source
 from jobs_lint.schemas.shapes import Edition, definition
 from jobs_lint.schemas.walk import Fault, check
+from jobs_lint.syntax.documents import Document
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
 
 R = TypeVar("R", bound="Resource")

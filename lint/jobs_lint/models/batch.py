@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from jobs_lint.models.base import Context, View
 from jobs_lint.models.pod import Pod, Workload
-from jobs_lint.reading.nodes import Node
 from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import KUBERNETES, RANGES, TRAINER
 
 ANCESTOR_LABEL = "trainer.kubeflow.org/trainjob-ancestor-step"

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from jobs_lint.models.base import Known, is_count
-from jobs_lint.reading.nodes import Node
-from jobs_lint.reading.unknowns import PLACEHOLDER
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.syntax.unknowns import PLACEHOLDER
 
 _LONGEST_SCRIPT = 2**16
 _SHELLS = ("sh", "bash", "dash", "ash", "zsh")

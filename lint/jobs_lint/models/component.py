@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from jobs_lint.models.base import Context, Resource, View
 from jobs_lint.models.graph import Graph, Link, Port, Ports, Task
 from jobs_lint.models.pod import Program
-from jobs_lint.reading.nodes import Node
 from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import COMPONENTS
 from jobs_lint.wording import closest
 

@@ -3,7 +3,7 @@
 import re
 
 from jobs_lint.models.base import Context, Resource
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 REPLICA_FIELDS = ("replicas", "image", "resources", "restartPolicy")
 

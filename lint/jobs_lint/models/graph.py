@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jobs_lint.models.base import Resource, View
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 
 class Port(NamedTuple):

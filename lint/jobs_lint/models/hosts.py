@@ -6,7 +6,7 @@ from functools import cached_property
 
 from jobs_lint.models.base import KubernetesObject, View
 from jobs_lint.models.job import TrainingJob
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 SUFFIX = "-master-0"
 # After a single slash it is a folder.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from jobs_lint.models.base import Context, Known, KubernetesObject, View, known
 from jobs_lint.models.kinds import JOB_KINDS, MPI_V2
 from jobs_lint.models.pod import Container, Pod, Workload
-from jobs_lint.reading.nodes import Node
 from jobs_lint.schemas.shapes import MPI_OPERATOR, Edition, Loader
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import OPERATOR
 
 _MPI_VOLUMES = ("ssh-auth", "mpi-job-config", "mpi-job-kubectl")

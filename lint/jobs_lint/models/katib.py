@@ -7,7 +7,7 @@ from jobs_lint.models.job import TrainingJob
 from jobs_lint.models.pod import Workload
 from jobs_lint.models.selector import Selector
 from jobs_lint.models.terms import equality_terms
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 
 class Experiment(KubernetesObject):

@@ -8,7 +8,7 @@ from jobs_lint.models.commands import UNKNOWN, Command, Launcher, read_command
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.pod import Container, Workload
 from jobs_lint.models.trainer import TrainJob
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 # mpirun options that place ranks by themselves, whatever the operator's slots are.
 _OWN_PLACEMENT = ("H", "host", "hosts", "hostfile", "machinefile", "f", "N", "npernode", "ppn", "perhost")

@@ -6,8 +6,8 @@ from functools import cached_property
 from jobs_lint.models.base import Context, KubernetesObject, Resource, View
 from jobs_lint.models.graph import Graph, Link, Port, Ports, Task
 from jobs_lint.models.pod import Program
-from jobs_lint.reading.nodes import Node
 from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import BACKEND
 
 _SUPPLIED_BY_BACKEND = ("TASK_FINAL_STATUS", "TASK_CONFIG")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jobs_lint.models.base import Known, KubernetesObject, Resource, View
 from jobs_lint.models.quantity import MI, quantity
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 ISTIO_INJECT = "sidecar.istio.io/inject"
 DEFAULT_SHARED_MEMORY = 64 * MI

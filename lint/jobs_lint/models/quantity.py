@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from jobs_lint.reading.nodes import Node
 from jobs_lint.schemas.limits import QUANTITY
+from jobs_lint.syntax.nodes import Node
 
 MI, GI = 2**20, 2**30
 _DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}

@@ -18,7 +18,7 @@ from jobs_lint.models.pod import Workload
 from jobs_lint.models.selector import selectors_in_pods
 from jobs_lint.models.trainer import Runtime, TrainJob
 from jobs_lint.models.unserved import Unserved, is_served, meant_kind
-from jobs_lint.reading.nodes import Node, written
+from jobs_lint.syntax.nodes import Node, written
 
 _VIEWS: dict[str, type[KubernetesObject]] = {
     **dict.fromkeys(kinds.JOB_KINDS, TrainingJob),

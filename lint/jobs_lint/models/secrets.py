@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from jobs_lint.reading.nodes import Node, written
+from jobs_lint.syntax.nodes import Node, written
 
 _NAME = (
     r"(?i:(?<!eos_)(?<!bos_)(?<!pad_)(?<!unk_)(?<!sep_)(?<!cls_)(?<!mask_)(?<!per_)token"

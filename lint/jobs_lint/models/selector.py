@@ -10,7 +10,7 @@ from jobs_lint.models.kinds import RUNTIME_KINDS
 from jobs_lint.models.labels import JOB_NAME, is_operator_key, meaning
 from jobs_lint.models.pod import Pod, Workload
 from jobs_lint.models.terms import Term, field_ref_terms, pod_sites
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 _MOST_TERMS = 100  # each is weighed against the others
 _BATCH_KINDS = ("Job", "CronJob", "JobSet", *RUNTIME_KINDS)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jobs_lint.edits import Edit, Rename, Replace, SetValue
+from jobs_lint.fixes.edits import Edit, Rename, Replace, SetValue
 from jobs_lint.models.labels import OLD_KEYS, is_operator_key
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 _LABEL_FIELD = r"""metadata\.labels\[['"](.*)['"]\]"""
 _KUBECTL_LINE = r"\bkubectl [^\n;|&]{1,2000}"

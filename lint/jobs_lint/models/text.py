@@ -1,9 +1,9 @@
 """Views of a file's text rather than of an object in it."""
 
 from jobs_lint.models.base import View
-from jobs_lint.reading.causes import cause_of
-from jobs_lint.reading.documents import Document
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.causes import cause_of
+from jobs_lint.syntax.documents import Document
+from jobs_lint.syntax.nodes import Node
 
 
 class BrokenYaml(View):

@@ -8,8 +8,8 @@ from jobs_lint.models.base import Context, View
 from jobs_lint.models.batch import JobSet, ReplicatedJob
 from jobs_lint.models.kinds import TRAINER_V1, group_of
 from jobs_lint.models.pod import Container, Pod, Workload
-from jobs_lint.reading.nodes import Node, point
 from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.targets import TRAINER
 
 FRAMEWORKS = ("torch", "mpi", "jax", "xgboost", "flux")

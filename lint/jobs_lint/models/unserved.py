@@ -2,7 +2,7 @@
 
 from jobs_lint.models.base import Context, KubernetesObject
 from jobs_lint.models.kinds import API_VERSIONS, JOB_KINDS, KUBEFLOW, Served, group_of
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import Targets
 from jobs_lint.wording import closest
 

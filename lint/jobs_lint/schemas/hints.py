@@ -3,9 +3,9 @@
 from itertools import islice
 from typing import NamedTuple
 
-from jobs_lint.edits import Fix, Move, Rename, safe_fix
-from jobs_lint.reading.nodes import Node
+from jobs_lint.fixes.edits import Fix, Move, Rename, safe_fix
 from jobs_lint.schemas.shapes import Shape
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import dotted
 from jobs_lint.wording import closest, code, listing
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from jobs_lint.reading.nodes import Node
 from jobs_lint.schemas.shapes import Loader, Schema, Shape
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.wording import code, listing, plural, suggest
 
 QUANTITY = r"([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,3})?"

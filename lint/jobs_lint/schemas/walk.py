@@ -7,13 +7,13 @@ a misspelt key as a missing one, or reasons from a value of the wrong type.
 from enum import Enum, auto
 from typing import NamedTuple
 
-from jobs_lint.edits import Fix, SetValue, safe_fix
-from jobs_lint.reading.causes import NO_BREAK_SPACE
-from jobs_lint.reading.nodes import Mapping, Node, Null, Scalar, Sequence, Unknown, empty, forget, leave_open
-from jobs_lint.reading.scalars import Timestamp
+from jobs_lint.fixes.edits import Fix, SetValue, safe_fix
 from jobs_lint.schemas.hints import Trail, explain
 from jobs_lint.schemas.limits import broken_limit
 from jobs_lint.schemas.shapes import Loader, Shape
+from jobs_lint.syntax.causes import NO_BREAK_SPACE
+from jobs_lint.syntax.nodes import Mapping, Node, Null, Scalar, Sequence, Unknown, empty, forget, leave_open
+from jobs_lint.syntax.scalars import Timestamp
 from jobs_lint.wording import code, listing
 
 _NOUNS = {

@@ -8,12 +8,12 @@ from tests.support import BAD_JOB, job, service
 # Forces processes for a tree of any size.
 PROGRAM = """
 import multiprocessing, sys
-from jobs_lint import cli
+from jobs_lint.cli import command
 from jobs_lint.engine import workers
 if __name__ == "__main__":
     multiprocessing.set_start_method(sys.argv[1])
     workers._WORTH_A_PROCESS, workers._BATCH = 1000, 3
-    sys.exit(cli.run(["--jobs=2", "--format=json"]))
+    sys.exit(command.run(["--jobs=2", "--format=json"]))
 """
 
 

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from jobs_lint.models.commands import Launcher, read_command
-from jobs_lint.reading.documents import read
-from jobs_lint.reading.extents import split
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.documents import read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.source import Source
 
 
 def command(*words):

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from jobs_lint import lint_text
-from jobs_lint.reading.parser import parse
-from jobs_lint.reading.scalars import KUBECTL
-from jobs_lint.reading.source import Source
 from jobs_lint.schemas.limits import has_format
 from jobs_lint.schemas.shapes import Edition, Loader, definition
 from jobs_lint.schemas.walk import Kind, check
+from jobs_lint.syntax.parser import parse
+from jobs_lint.syntax.scalars import KUBECTL
+from jobs_lint.syntax.source import Source
 from scripts.schemas.files import DATA, FROM_OUR_TABLES, render
 from tests.mutation import PLAIN_FIXTURES, mutate
 from tests.support import found, job

@@ -4,10 +4,10 @@ import json
 import re
 from typing import NamedTuple
 
-from jobs_lint.edits import Edit, Move, Put, Remove, Rename, Replace, SetValue
-from jobs_lint.reading.documents import Document
-from jobs_lint.reading.nodes import Mapping, Node, Scalar, whole_word, written
-from jobs_lint.reading.scalars import KUBECTL, PYYAML
+from jobs_lint.fixes.edits import Edit, Move, Put, Remove, Rename, Replace, SetValue
+from jobs_lint.syntax.documents import Document
+from jobs_lint.syntax.nodes import Mapping, Node, Scalar, whole_word, written
+from jobs_lint.syntax.scalars import KUBECTL, PYYAML
 
 
 class Splice(NamedTuple):

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from jobs_lint.engine.loading import Adjustment
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.documents import OpaqueTemplate, read
-from jobs_lint.reading.extents import split
-from jobs_lint.reading.nodes import Node, forget, leave_open
-from jobs_lint.reading.parser import BadYaml
-from jobs_lint.reading.source import Source
-from jobs_lint.reading.unknowns import mark_partial
+from jobs_lint.syntax.documents import OpaqueTemplate, read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.nodes import Node, forget, leave_open
+from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.source import Source
+from jobs_lint.syntax.unknowns import mark_partial
+from jobs_lint.workspace.loading import Adjustment
 
 _IDENTITY = ("apiVersion", "kind", "name")
 

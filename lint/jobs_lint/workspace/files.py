@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from jobs_lint.errors import JobsLintError, Unreadable
-from jobs_lint.reading.documents import TEMPLATE_SUFFIXES
-from jobs_lint.reading.source import MAX_FILE_BYTES, MIB
+from jobs_lint.syntax.documents import TEMPLATE_SUFFIXES
+from jobs_lint.syntax.source import MAX_FILE_BYTES, MIB
 
 SUFFIXES = (".yaml", ".yml", ".json", *TEMPLATE_SUFFIXES)
 KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")

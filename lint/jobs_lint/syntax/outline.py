@@ -1,6 +1,6 @@
 """The way up from a node. Nodes hold no parent, so this is built only for a document with findings."""
 
-from jobs_lint.reading.nodes import Node, written
+from jobs_lint.syntax.nodes import Node, written
 
 Step = str | int
 Path = tuple[Step, ...]

@@ -11,17 +11,25 @@ from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 
-from jobs_lint.engine.kustomize import Overlays
-from jobs_lint.engine.loading import Adjustment, load
 from jobs_lint.errors import Unreadable
 from jobs_lint.models.base import Resource
 from jobs_lint.models.sniffing import may_concern_us
-from jobs_lint.reading.documents import OpaqueTemplate
-from jobs_lint.reading.extents import Extent, holds_oversized_document, split, split_block
-from jobs_lint.reading.files import KUSTOMIZATIONS, SUFFIXES, NotAFile, display_path, files_under, git_root, read_bytes
-from jobs_lint.reading.parser import BadYaml
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.documents import OpaqueTemplate
+from jobs_lint.syntax.extents import Extent, holds_oversized_document, split, split_block
+from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
+from jobs_lint.workspace.files import (
+    KUSTOMIZATIONS,
+    SUFFIXES,
+    NotAFile,
+    display_path,
+    files_under,
+    git_root,
+    read_bytes,
+)
+from jobs_lint.workspace.kustomize import Overlays
+from jobs_lint.workspace.loading import Adjustment, load
 
 # One look-up parses no more than this, which keeps a run linear however names repeat.
 _MOST_DOCUMENTS = 50

@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import cached_property
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.extents import MAX_DOCUMENT_SIZE, TOO_LARGE, Extent
-from jobs_lint.reading.masking import Branch, Branches, Masked, mask
-from jobs_lint.reading.nodes import Node, forget
-from jobs_lint.reading.outline import Outline
-from jobs_lint.reading.parser import BadYaml, Repeat, Tree, parse
-from jobs_lint.reading.scalars import KUBECTL, Dialect
-from jobs_lint.reading.unknowns import PLACEHOLDER, mark_branches, mark_holes, mark_partial, mark_placeholders
+from jobs_lint.syntax.extents import MAX_DOCUMENT_SIZE, TOO_LARGE, Extent
+from jobs_lint.syntax.masking import Branch, Branches, Masked, mask
+from jobs_lint.syntax.nodes import Node, forget
+from jobs_lint.syntax.outline import Outline
+from jobs_lint.syntax.parser import BadYaml, Repeat, Tree, parse
+from jobs_lint.syntax.scalars import KUBECTL, Dialect
+from jobs_lint.syntax.unknowns import PLACEHOLDER, mark_branches, mark_holes, mark_partial, mark_placeholders
 
 TEMPLATE_SUFFIXES = (".yaml-template", ".yml-template", ".template", ".tpl", ".tmpl", ".j2", ".jinja", ".jinja2")
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jobs_lint.reading.masking import mask
+from jobs_lint.syntax.masking import mask
 from tests.support import BAD_JOB, check, found, job
 
 PLACEHOLDERS = [

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jobs_lint.engine.splices import Splice, Splicer
-from jobs_lint.reading.documents import read
-from jobs_lint.reading.extents import split
-from jobs_lint.reading.source import Source
+from jobs_lint.fixes.splices import Splice, Splicer
+from jobs_lint.syntax.documents import read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.source import Source
 from tests.support import RULE_FIXTURES, check, fixed, job
 
 FIXABLE = [one for one in RULE_FIXTURES if one.path.with_name(one.path.name.replace("bad", "fixed", 1)).exists()]

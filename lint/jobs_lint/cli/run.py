@@ -8,14 +8,14 @@ from typing import NamedTuple
 import click
 
 from jobs_lint import reports
+from jobs_lint.cli.terminal import ProgressLine, note, show, write
 from jobs_lint.engine import workers
 from jobs_lint.engine.linter import Input, Linter
 from jobs_lint.errors import JobsLintError, Unreadable
-from jobs_lint.reading.files import display_path, read_stream, write_atomically
 from jobs_lint.reports.common import plain, plain_path
 from jobs_lint.results import Result
-from jobs_lint.terminal import ProgressLine, note, show, write
 from jobs_lint.wording import plural
+from jobs_lint.workspace.files import display_path, read_stream, write_atomically
 
 CLEAN, FINDINGS, COULD_NOT_RUN = 0, 1, 2
 STDIN = "-"

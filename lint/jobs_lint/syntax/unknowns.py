@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 
-from jobs_lint.reading.masking import Branches, Hole
-from jobs_lint.reading.nodes import Mapping, Node, Scalar, Sequence, Unknown, leave_open
+from jobs_lint.syntax.masking import Branches, Hole
+from jobs_lint.syntax.nodes import Mapping, Node, Scalar, Sequence, Unknown, leave_open
 
 # Go, Jinja and Argo; envsubst and Katib; kustomize; and the forms that people fill in by hand or with sed.
 PLACEHOLDER = re.compile(

@@ -11,7 +11,7 @@ import re
 from collections.abc import Collection, Iterator
 from types import MappingProxyType
 
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.source import Source
 
 NO_KEY = -1
 

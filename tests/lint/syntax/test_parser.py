@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.documents import OpaqueTemplate, read
-from jobs_lint.reading.extents import split
-from jobs_lint.reading.parser import BadYaml
-from jobs_lint.reading.scalars import KUBECTL, PYYAML, Timestamp
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.documents import OpaqueTemplate, read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.scalars import KUBECTL, PYYAML, Timestamp
+from jobs_lint.syntax.source import Source
 
 
 def root(text, dialect=KUBECTL):

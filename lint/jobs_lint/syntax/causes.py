@@ -2,7 +2,7 @@
 
 import re
 
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.source import Source
 
 NO_BREAK_SPACE = "\xa0"
 _ALIGN = "check that this line is indented exactly like its neighbours"

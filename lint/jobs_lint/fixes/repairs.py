@@ -1,23 +1,24 @@
 """Plans a fix, and applies it only if the result reads back as exactly the intended data."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from jobs_lint.edits import Edit, Fix, Move, Put, Remove, Rename, Replace, SetValue
-from jobs_lint.engine.loading import read_in_its_dialect
-from jobs_lint.engine.splices import CannotSplice, Splice, Splicer
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.documents import Document, OpaqueTemplate
-from jobs_lint.reading.extents import Extent
-from jobs_lint.reading.nodes import Node, whole_word
-from jobs_lint.reading.outline import Path
-from jobs_lint.reading.parser import BadYaml
-from jobs_lint.reading.source import Source
+from jobs_lint.fixes.edits import Edit, Fix, Move, Put, Remove, Rename, Replace, SetValue
+from jobs_lint.fixes.splices import CannotSplice, Splice, Splicer
+from jobs_lint.syntax.documents import Document, OpaqueTemplate
+from jobs_lint.syntax.extents import Extent
+from jobs_lint.syntax.nodes import Node, whole_word
+from jobs_lint.syntax.outline import Path
+from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.source import Source
 
 # Checking fixes one by one reads the document once for each, so a pass tries no more than this.
 _MOST_SINGLE_TRIES = 50
+
+Read = Callable[[Extent], Document]
 
 
 class _Change(NamedTuple):
@@ -64,7 +65,7 @@ class Planner:
         )
 
 
-def apply(source: Source, repairs: list[Repair]) -> tuple[Source, int]:
+def apply(source: Source, repairs: list[Repair], read: Read) -> tuple[Source, int]:
     """The source after as many of the repairs as hold together, and their number."""
     by_document: dict[Extent, list[Repair]] = {}
     for repair in repairs:
@@ -72,10 +73,10 @@ def apply(source: Source, repairs: list[Repair]) -> tuple[Source, int]:
     done: list[Repair] = []
     for extent, group in by_document.items():
         chosen = _without_overlaps(group)
-        if not _holds(extent, chosen):
+        if not _holds(extent, chosen, read):
             tried, chosen = chosen[:_MOST_SINGLE_TRIES], []
             for repair in tried:
-                chosen += [repair] if _holds(extent, [*chosen, repair]) else []
+                chosen += [repair] if _holds(extent, [*chosen, repair], read) else []
         done += chosen
     return Source(source.path, _spliced(source.text, 0, done), source.encoding), len(done)
 
@@ -98,11 +99,11 @@ def _spliced(text: str, base: int, repairs: list[Repair]) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _holds(extent: Extent, repairs: list[Repair]) -> bool:
+def _holds(extent: Extent, repairs: list[Repair], read: Read) -> bool:
     text = _spliced(extent.text, extent.start, repairs)
     with suppress(BadYaml, OpaqueTemplate, Unreadable, LookupError, TypeError, AttributeError):
-        before = read_in_its_dialect(extent)
-        after = read_in_its_dialect(Extent(Source(extent.source.path, text), 0, len(text)))
+        before = read(extent)
+        after = read(Extent(Source(extent.source.path, text), 0, len(text)))
         expected = before.root.data()
         for change in (change for repair in repairs for change in repair.changes):
             _carry_out(change, expected)

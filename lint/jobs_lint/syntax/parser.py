@@ -19,9 +19,9 @@ from ruamel.yaml.events import (
 from ruamel.yaml.reader import ReaderError
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.reading.nodes import NO_KEY, Mapping, Node, Null, Scalar, Sequence, point
-from jobs_lint.reading.scalars import KEYWORDS, NUMBER_STARTS, Dialect
-from jobs_lint.reading.source import Source
+from jobs_lint.syntax.nodes import NO_KEY, Mapping, Node, Null, Scalar, Sequence, point
+from jobs_lint.syntax.scalars import KEYWORDS, NUMBER_STARTS, Dialect
+from jobs_lint.syntax.source import Source
 
 MAX_DEPTH = 200
 MAX_ALIASED_NODES = 500_000

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from jobs_lint.reading.nodes import Node
-from jobs_lint.reading.source import MIB, Source
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.syntax.source import MIB, Source
 
 MAX_DOCUMENT_SIZE = 16 * MIB
 TOO_LARGE = f"it holds a document larger than {MAX_DOCUMENT_SIZE // MIB} MiB"

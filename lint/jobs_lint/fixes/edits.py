@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from jobs_lint.reading.nodes import Node
+from jobs_lint.syntax.nodes import Node
 
 
 class SetValue(NamedTuple):

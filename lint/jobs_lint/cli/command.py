@@ -7,13 +7,13 @@ from typing import Any
 import click
 
 from jobs_lint import reports
+from jobs_lint.cli.run import COULD_NOT_RUN, STDIN, Run, RunOptions
+from jobs_lint.cli.terminal import note, write
 from jobs_lint.config.selection import unknown_name
 from jobs_lint.config.settings import Options
 from jobs_lint.engine.linter import Linter, Plan
 from jobs_lint.errors import JobsLintError, describe_bug
 from jobs_lint.reports.common import plain
-from jobs_lint.run import COULD_NOT_RUN, STDIN, Run, RunOptions
-from jobs_lint.terminal import note, write
 from jobs_lint.version import __version__
 from jobs_lint_rules import all_rules
 

@@ -1,6 +1,6 @@
 from ruamel.yaml.cyaml import CParser
 
-from jobs_lint.reading.events import flatten_constructors
+from jobs_lint.syntax.events import flatten_constructors
 
 
 def test_flat_constructors_set_every_attribute_of_the_installed_ruamel():

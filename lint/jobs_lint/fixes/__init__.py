@@ -1,0 +1,1 @@
+"""Edits, the splices of text that carry them out, and reading the result back."""

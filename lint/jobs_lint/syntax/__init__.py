@@ -1,0 +1,1 @@
+"""From bytes to positioned nodes, with templates masked."""

@@ -1,0 +1,1 @@
+"""Where files and objects come from."""
