@@ -1,9 +1,9 @@
 """What elasticPolicy, an HPA and a Flyte task all say about their bounds."""
 
-from jobs_lint.models.base import Known
+from jobs_lint.models.base import Number
 from jobs_lint.rule import Problem
 
 
-def crossed_bounds(least: Known, most: Known) -> Problem:
+def crossed_bounds(least: Number, most: Number) -> Problem:
     message = f"minReplicas {least.value} is above maxReplicas {most.value}"
     return Problem(least.node, message, "lower it, or raise maxReplicas", {most.node: "the maximum"})

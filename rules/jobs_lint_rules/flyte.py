@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import known
+from jobs_lint.models.base import number_at
 from jobs_lint.models.flyte import REPLICA_FIELDS, FlyteTask, field
 from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
 from jobs_lint_rules._bounds import crossed_bounds
@@ -44,7 +44,7 @@ def flyte_ignored_field(task: FlyteTask) -> Iterator[Problem]:
             # flytekit writes both copies, for older backends.
             if (outer := field(replica, name)) and outer.data() not in (field(replica["common"], name).data(), {}):
                 yield Problem(outer.key, f"Flyte ignores {code(outer.name)} beside `common`", "move it under `common`")
-        count = known(_settings(replica)["replicas"])
+        count = number_at(_settings(replica)["replicas"])
         if replica.name.startswith("master") and count and count.value > 1:
             yield Problem(count.node, f"Flyte always makes 1 Master, not {count.value}", "remove it")
     other_version = [field(task.custom, name) for name in _CUSTOM_FIELDS[1 - task.version]]
@@ -76,7 +76,7 @@ def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
         return
     if is_empty(backend := field(elastic, "rdzvBackend")):
         yield Problem(backend, "Flyte passes on an empty rdzvBackend, which torchrun refuses", "set it to `c10d`")
-    least, most = (known(field(elastic, name), 0) for name in ("minReplicas", "maxReplicas"))
+    least, most = (number_at(field(elastic, name), 0) for name in ("minReplicas", "maxReplicas"))
     for bound in (least, most):
         if bound and bound.value < 1:
             yield Problem(
@@ -86,5 +86,5 @@ def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
         yield crossed_bounds(least, most)
     if task.version in _CUSTOM_FIELDS and not _strangers(task.custom, _CUSTOM_FIELDS[task.version or 0]):
         place = _settings(field(task.custom, "workerReplicas"))["replicas"] if task.version else task.custom["workers"]
-        if (workers := known(place, 0)) and workers.value < 1:
+        if (workers := number_at(place, 0)) and workers.value < 1:
             yield Problem(place, "the elastic task has no workers, so it has no pods", "set the number of workers")

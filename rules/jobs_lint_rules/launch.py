@@ -181,7 +181,7 @@ def _restates_operator(job: TrainingJob, container: Container, name: str, item: 
 def missing_shared_memory(job: TrainingJob) -> Iterator[Problem]:
     """A pod has several GPUs and nothing mounted at /dev/shm.
 
-    A container gets 64Mi of shared memory. NCCL and data loader workers need far more, and die with a bus error
+    A container gets 64Mi of shared memory. NCCL and data consumer workers need far more, and die with a bus error
     or "No space left on device".
     """
     for container in (container for pod in job.pods for container in pod.containers):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import KubernetesObject, known
+from jobs_lint.models.base import KubernetesObject, number_at
 from jobs_lint.models.job import Replica, TrainingJob
 from jobs_lint.models.kinds import RESTART_POLICIES
 from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, rule, safe_fix, unsafe_fix
@@ -54,7 +54,7 @@ def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
     It counts restarts of containers. With `restartPolicy: ExitCode` the operator makes a new pod instead, so
     the count stays at 0 and the retries never end. With `Never` on every role there are no retries to count.
     """
-    limit = known(job.run_policy["backoffLimit"])
+    limit = number_at(job.run_policy["backoffLimit"])
     if limit and limit.value > 0 and job.kind != "MPIJob":
         if policy := next(
             (one.node["restartPolicy"] for one in job.all_replicas if one.restart_policy == "ExitCode"), None
@@ -88,7 +88,7 @@ def invalid_deadline(job: TrainingJob) -> Iterator[Problem]:
     instead.
     """
     for name, least in (("activeDeadlineSeconds", 1), ("backoffLimit", 0)):
-        if not job.is_mpi_v2 and (limit := known(job.run_policy[name])) and limit.value < least:
+        if not job.is_mpi_v2 and (limit := number_at(job.run_policy[name])) and limit.value < least:
             yield Problem(
                 limit.node, f"{name} is {limit.value}, so the job fails at once", "remove it to have no limit"
             )
@@ -100,7 +100,7 @@ def gang_never_schedules(job: TrainingJob) -> Iterator[Problem]:
 
     The gang scheduler waits for `minAvailable` pods before it places any, so the job stays pending for good.
     """
-    needed = known(job.run_policy.get("schedulingPolicy", "minAvailable"))
+    needed = number_at(job.run_policy.get("schedulingPolicy", "minAvailable"))
     if needed and (pods := job.pod_count) and needed.value > pods.value:
         message = f"the gang waits for {needed.value} pods, but the job has {plural(pods.value, 'pod')}"
         yield Problem(needed.node, message, f"lower it to {pods.value}, or remove it", {pods.node: "the pods"})

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from jobs_lint.schemas.shapes import Edition, Loader, Shape, definition
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
 from scripts.benchmark import workloads
 
 # The least that a Python linter can do: drain the C parser's events for every file, in one process.
@@ -71,7 +71,7 @@ def check_jsonschema(schema: Path, tree: Path) -> Commands:
 def main(scratch: Path, count: int, rounds: int) -> None:
     schema = scratch / "pytorchjob.json"
     schema.write_text(
-        json.dumps(plain_schema(definition(Edition("training-operator", (1, 9), Loader.CRD), "PyTorchJob")))
+        json.dumps(plain_schema(definition(SchemaRelease("training-operator", (1, 9), Consumer.CRD), "PyTorchJob")))
     )
     floor = [sys.executable, "-c", FLOOR]
     # Two floors at once show how much of a second core this machine really gives.

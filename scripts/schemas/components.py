@@ -1,4 +1,4 @@
-"""The v1 component grammar, as each runtime's loader reads it."""
+"""The v1 component grammar, as each runtime's consumer reads it."""
 
 from scripts.schemas.notation import Definitions, Schema, of, record
 

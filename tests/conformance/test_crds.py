@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from jobs_lint.schemas.shapes import Edition, Loader, definition
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.targets import undotted
 
 CRDS = sorted(Path(os.environ["JOBS_LINT_CRDS"]).glob("*/*.json")) if "JOBS_LINT_CRDS" in os.environ else []
@@ -41,6 +41,6 @@ def differences(shape, crd, path):
 def test_bundled_schema_matches_crd(path):
     project, release = re.fullmatch(r"(.*)-v(\d+\.\d+).*", path.parent.name).groups()
     crd = json.loads(path.read_text())["spec"]
-    shape = definition(Edition(project, undotted(release), Loader.CRD), crd["names"]["kind"])
+    shape = definition(SchemaRelease(project, undotted(release), Consumer.CRD), crd["names"]["kind"])
     spec = crd["versions"][-1]["schema"]["openAPIV3Schema"]["properties"]["spec"]
     assert list(differences(shape.fields["spec"], spec, "spec")) == []

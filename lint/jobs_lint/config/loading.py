@@ -6,7 +6,7 @@ import re
 import sys
 
 from jobs_lint.errors import JobsLintError, Unreadable
-from jobs_lint.schemas.shapes import Edition, Loader, definition
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.schemas.walk import check
 from jobs_lint.syntax.causes import cause_of
 from jobs_lint.syntax.nodes import Node, point
@@ -46,7 +46,7 @@ def load(path: str, schema: str) -> Node | None:
         )
     if repeats:
         raise mistake(repeats[0].winner.key, f"`{repeats[0].winner.name}` is given twice")
-    if root and (faults := check(root, definition(Edition(schema, (), Loader.CONFIG), "Root"), {})):
+    if root and (faults := check(root, definition(SchemaRelease(schema, (), Consumer.CONFIG), "Root"), {})):
         fault = faults[0]
         raise mistake(fault.node, fault.message if fault.message.endswith("?") else f"{fault.message}; {fault.help}")
     return root

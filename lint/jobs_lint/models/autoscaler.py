@@ -6,7 +6,7 @@ from functools import cached_property
 from jobs_lint.models.base import Context, KubernetesObject, View
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.kinds import JOB_KINDS, KUBEFLOW, KUBEFLOW_V1, group_of
-from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import KUBERNETES
 from jobs_lint.wording import closest
@@ -34,10 +34,10 @@ class Autoscaler(KubernetesObject):
         super().__init__(node, context, kind)
         self.reference = self.spec["scaleTargetRef"]
 
-    def schema(self) -> tuple[Edition, str] | None:
-        edition = Edition(KUBERNETES, self.targets.kubernetes, Loader.BUILT_IN)
+    def schema(self) -> tuple[SchemaRelease, str] | None:
+        schema_release = SchemaRelease(KUBERNETES, self.targets.kubernetes, Consumer.BUILT_IN)
         version = self.api_version.rpartition("/")[2]
-        return None if version == "v2beta1" else (edition, self.kind + "V1" * (version == "v1"))
+        return None if version == "v2beta1" else (schema_release, self.kind + "V1" * (version == "v1"))
 
     def parts(self) -> Iterator[View]:
         yield Scaling(self.spec, self)

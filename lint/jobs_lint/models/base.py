@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
-from jobs_lint.schemas.shapes import Edition, definition
+from jobs_lint.schemas.shapes import SchemaRelease, definition
 from jobs_lint.schemas.walk import Fault, check
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node
@@ -28,20 +28,20 @@ class Context(NamedTuple):
     wrapped: bool = False  # inside another object, which may supply the name
 
 
-class Known(NamedTuple):
+class Number(NamedTuple):
     """A number, and where it is written or would be."""
 
     value: int
     node: Node
 
 
-def known(node: Node, default: int | None = None) -> Known | None:
+def number_at(node: Node, default: int | None = None) -> Number | None:
     """The integer at a node, quoted or not, or the default if it is absent."""
     if node.absent:
-        return None if default is None else Known(default, node)
+        return None if default is None else Number(default, node)
     if type(node.value) is int:
-        return Known(node.value, node)
-    return Known(int(node.text), node) if is_count(node.text) else None
+        return Number(node.value, node)
+    return Number(int(node.text), node) if is_count(node.text) else None
 
 
 def is_count(text: str) -> bool:
@@ -106,8 +106,10 @@ class Resource(View):
         """The views inside this object that rules may visit."""
         return iter(())
 
-    def check_schema(self, node: Node, edition: Edition, name: str, *, lenient: bool = False) -> None:
-        self.faults += check(node, definition(edition, name), self.context.document.alternatives, lenient=lenient)
+    def check_schema(self, node: Node, schema_release: SchemaRelease, name: str, *, lenient: bool = False) -> None:
+        self.faults += check(
+            node, definition(schema_release, name), self.context.document.alternatives, lenient=lenient
+        )
 
 
 class KubernetesObject(Resource):
@@ -119,7 +121,7 @@ class KubernetesObject(Resource):
         self.metadata, self.spec = node["metadata"], node["spec"]
         self.namespace = self.metadata["namespace"]
 
-    def schema(self) -> tuple[Edition, str] | None:
+    def schema(self) -> tuple[SchemaRelease, str] | None:
         return None
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jobs_lint.models.base import Context, View
 from jobs_lint.models.pod import Pod, Workload
-from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import KUBERNETES, RANGES, TRAINER
 
@@ -27,8 +27,8 @@ class BatchJob(Workload):
         self.job = JobSpec(self.spec.get("jobTemplate", "spec") if kind == "CronJob" else self.spec, self)
         self.pods = [self.job.pod]
 
-    def schema(self) -> tuple[Edition, str]:
-        return Edition(KUBERNETES, self.targets.kubernetes, Loader.BUILT_IN), self.kind
+    def schema(self) -> tuple[SchemaRelease, str]:
+        return SchemaRelease(KUBERNETES, self.targets.kubernetes, Consumer.BUILT_IN), self.kind
 
     def parts(self) -> Iterator[View]:
         yield self.job
@@ -54,9 +54,9 @@ class JobSet(Workload):
         for pod in self.pods:
             pod.supplied_volumes = (*claims, *([policies] if policies.unknown else []))
 
-    def schema(self) -> tuple[Edition, str]:
+    def schema(self) -> tuple[SchemaRelease, str]:
         # JobSet is installed by itself, so the newest known one stands for it.
-        return Edition(TRAINER, RANGES[TRAINER][1], Loader.CRD), self.kind
+        return SchemaRelease(TRAINER, RANGES[TRAINER][1], Consumer.CRD), self.kind
 
     def parts(self) -> Iterator[View]:
         yield from self.jobs

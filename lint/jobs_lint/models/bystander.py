@@ -9,7 +9,7 @@ from jobs_lint.models.selector import Selector
 from jobs_lint.models.terms import object_sites
 
 
-class Bystander(KubernetesObject):
+class OtherObject(KubernetesObject):
     def parts(self) -> Iterator[View]:
         for site, terms in object_sites(self.kind, self.spec):
             if any(is_operator_key(term.key) for term in terms):

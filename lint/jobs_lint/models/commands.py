@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from jobs_lint.models.base import Known, is_count
+from jobs_lint.models.base import Number, is_count
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.unknowns import PLACEHOLDER
 
@@ -64,8 +64,8 @@ class Flag(NamedTuple):
         return self.word.item.part(self.word.text)
 
     @property
-    def number(self) -> Known | None:
-        return Known(int(self.value), self.node) if is_count(self.value) else None
+    def number(self) -> Number | None:
+        return Number(int(self.value), self.node) if is_count(self.value) else None
 
 
 class Command(NamedTuple):

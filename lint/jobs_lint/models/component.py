@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.models.base import Context, Resource, View
 from jobs_lint.models.graph import Graph, Link, Port, Ports, Task
 from jobs_lint.models.pod import Program
-from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import COMPONENTS
 from jobs_lint.wording import closest
@@ -47,7 +47,7 @@ class ComponentFile(Resource):
         self.context = context._replace(targets=context.targets._replace(components=self.runtime))
         is_tangle = self.runtime == "tangle"
         self.check_schema(
-            node, Edition("tangle" if is_tangle else "kfp1", (), Loader.COMPONENT), kind, lenient=is_tangle
+            node, SchemaRelease("tangle" if is_tangle else "kfp1", (), Consumer.COMPONENT), kind, lenient=is_tangle
         )
 
     def _is_tangles(self) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Context, Known, KubernetesObject, View, known
+from jobs_lint.models.base import Context, KubernetesObject, Number, View, number_at
 from jobs_lint.models.kinds import JOB_KINDS, MPI_V2
 from jobs_lint.models.pod import Container, Pod, Workload
-from jobs_lint.schemas.shapes import MPI_OPERATOR, Edition, Loader
+from jobs_lint.schemas.shapes import MPI_OPERATOR, Consumer, SchemaRelease
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import OPERATOR
 
@@ -25,7 +25,7 @@ class Replica(View):
         self.node, self.resource, self.job = node, job, job
         # The operator's spelling of the role, or the author's if the operator has none like it.
         self.role = next((role for role in job.facts.roles if role.lower() == node.name.lower()), node.name)
-        self.count = known(node["replicas"], 0 if job.kind == "MPIJob" and self.role == "Worker" else 1)
+        self.count = number_at(node["replicas"], 0 if job.kind == "MPIJob" and self.role == "Worker" else 1)
         self.pod = Pod(node["template"], job)
 
     @property
@@ -61,10 +61,10 @@ class TrainingJob(Workload):
             for pod in self.pods:
                 pod.supplied_volumes = _MPI_VOLUMES
 
-    def schema(self) -> tuple[Edition, str]:
+    def schema(self) -> tuple[SchemaRelease, str]:
         if self.is_mpi_v2:
-            return Edition(MPI_OPERATOR, (0, 8), Loader.CRD), self.kind
-        return Edition(OPERATOR, self.release, Loader.CRD), self.kind
+            return SchemaRelease(MPI_OPERATOR, (0, 8), Consumer.CRD), self.kind
+        return SchemaRelease(OPERATOR, self.release, Consumer.CRD), self.kind
 
     def parts(self) -> Iterator[View]:
         yield from self.all_replicas
@@ -84,14 +84,14 @@ class TrainingJob(Workload):
         return role not in self.replicas and self.lists_every_replica
 
     @property
-    def pod_count(self) -> Known | None:
+    def pod_count(self) -> Number | None:
         counts = [replica.count for replica in self.all_replicas if replica.count]
         if not counts or not self.lists_every_replica or len(counts) < len(self.all_replicas):
             return None
         branches = self.context.document.branches
         if branches and len({id(branches.at(count.node.start)) for count in counts}) > 1:
             return None
-        return Known(sum(count.value for count in counts), max(counts, key=lambda count: count.value).node)
+        return Number(sum(count.value for count in counts), max(counts, key=lambda count: count.value).node)
 
     @property
     def deciding_replica(self) -> Replica | None:
@@ -114,14 +114,14 @@ class PyTorchJob(TrainingJob):
         super().__init__(node, context, kind)
         self.elastic_policy = self.spec["elasticPolicy"]
 
-    def bound(self, name: str) -> Known | None:
+    def bound(self, name: str) -> Number | None:
         """`minReplicas` or `maxReplicas` after defaulting: the other bound, or else the Worker count."""
         other = "minReplicas" if name == "maxReplicas" else "maxReplicas"
         for written in (self.elastic_policy[name], self.elastic_policy[other]):
             if not written.absent:
-                return known(written)
+                return number_at(written)
         worker = self.replicas.get("Worker")
-        return worker.count if worker else Known(0, self.elastic_policy) if self.lacks("Worker") else None
+        return worker.count if worker else Number(0, self.elastic_policy) if self.lacks("Worker") else None
 
     @property
     def is_scaled_from_outside(self) -> bool:

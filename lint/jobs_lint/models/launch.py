@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Known, View, known
+from jobs_lint.models.base import Number, View, number_at
 from jobs_lint.models.commands import UNKNOWN, Command, Launcher, read_command
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.pod import Container, Workload
@@ -22,8 +22,8 @@ class Launch(View):
         job: Workload,
         container: Container,
         command: Command,
-        pods: Known | None,
-        gpus: Known | None,
+        pods: Number | None,
+        gpus: Number | None,
         setting: Node,
         *,
         is_mpi: bool = False,
@@ -33,10 +33,10 @@ class Launch(View):
         self.container, self.command, self.is_mpi = container, command, is_mpi
         self.pods, self.gpus = pods, gpus  # the pods that train in the whole job, and the GPUs in each of these
         self.setting = setting  # the field that gives the processes, or MPI slots, in a pod
-        self.declared = known(setting, default)
+        self.declared = number_at(setting, default)
 
     @property
-    def processes(self) -> Known | None:
+    def processes(self) -> Number | None:
         """The processes that really start in a pod. A launcher's flag beats the job's field."""
         command = self.command
         if command.launcher is Launcher.TORCHRUN and not self.is_mpi:
@@ -115,7 +115,7 @@ def _mpi(job: TrainingJob) -> Iterator[Launch]:
     if also.unknown or (not job.is_mpi_v2 and launcher.main_container.gpus != (0, launcher.main_container.limits)):
         pods = None  # the v1 operator counts a launcher with GPUs as a worker in some releases
     elif pods and also.value is True:
-        pods = Known(pods.value + 1, pods.node)
+        pods = Number(pods.value + 1, pods.node)
     is_open_mpi = job.spec["mpiImplementation"].absent or job.spec["mpiImplementation"].text == "OpenMPI"
     command = command_of(launcher.main_container) if is_open_mpi else UNKNOWN
     gpus, slots = worker.main_container.gpus, job.spec["slotsPerWorker"]
@@ -130,7 +130,7 @@ def _trainer(job: TrainJob) -> Iterator[Launch]:
         gpus = job.container.gpus if job.container.resources else None
         if command.launcher is Launcher.TORCHRUN:
             yield Launch(
-                job, job.container, command, known(job.trainer["numNodes"]), gpus, job.trainer["numProcPerNode"]
+                job, job.container, command, number_at(job.trainer["numNodes"]), gpus, job.trainer["numProcPerNode"]
             )
         return
     if not base or not (runtime.policy["torch"] or runtime.policy["mpi"]):
@@ -141,7 +141,7 @@ def _trainer(job: TrainJob) -> Iterator[Launch]:
 
     is_mpi = bool(runtime.policy["mpi"])
     command = read_command(merged("command", base.node["command"]), merged("args", base.node["args"]))
-    pods = known(merged("numNodes", runtime.policy["numNodes"]), 1)
+    pods = number_at(merged("numNodes", runtime.policy["numNodes"]), 1)
     setting = merged("numProcPerNode", runtime.policy["mpi" if is_mpi else "torch"]["numProcPerNode"])
     worker = runtime.job("node")
     worker_container = (worker and worker.pod.container("node")) or base

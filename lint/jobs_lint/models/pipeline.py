@@ -6,7 +6,7 @@ from functools import cached_property
 from jobs_lint.models.base import Context, KubernetesObject, Resource, View
 from jobs_lint.models.graph import Graph, Link, Port, Ports, Task
 from jobs_lint.models.pod import Program
-from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import BACKEND
 
@@ -23,8 +23,8 @@ def is_platform(node: Node) -> bool:
     return any(key.lower().replace("_", "") in ("deploymentspec", "pipelineconfig") for key in settings)
 
 
-def _edition(context: Context) -> Edition:
-    return Edition(BACKEND, context.targets.kfp_backend[:2], Loader.PROTOBUF)
+def _schema_release(context: Context) -> SchemaRelease:
+    return SchemaRelease(BACKEND, context.targets.kfp_backend[:2], Consumer.PROTOBUF)
 
 
 class Pipeline(Resource):
@@ -34,9 +34,9 @@ class Pipeline(Resource):
     def __init__(self, node: Node, context: Context, wrapper: str = "") -> None:
         super().__init__(node, context, "PipelineSpec")
         self.wrapper = wrapper  # PipelineJob, PipelineVersion or nothing
-        self.check_schema(node, _edition(context), "PipelineSpec")
+        self.check_schema(node, _schema_release(context), "PipelineSpec")
         if deployment := node["deploymentSpec"]:
-            self.check_schema(deployment, _edition(context), "PipelineDeploymentConfig", lenient=True)
+            self.check_schema(deployment, _schema_release(context), "PipelineDeploymentConfig", lenient=True)
         self.components, self.executors = node["components"], node.get("deploymentSpec", "executors")
 
     @property
@@ -132,7 +132,7 @@ class Platform(Resource):
 
     def __init__(self, node: Node, context: Context, pipeline: Pipeline | None = None) -> None:
         super().__init__(node, context, "PlatformSpec")
-        self.check_schema(node, _edition(context), "PlatformSpec")
+        self.check_schema(node, _schema_release(context), "PlatformSpec")
         self.executors = node.get("platforms", "kubernetes", "deploymentSpec", "executors")
         self._pipeline = pipeline
 
@@ -146,8 +146,8 @@ class PipelineVersion(KubernetesObject):
     target = BACKEND
     generated = True
 
-    def schema(self) -> tuple[Edition, str]:
-        return _edition(self.context)._replace(loader=Loader.CRD), self.kind
+    def schema(self) -> tuple[SchemaRelease, str]:
+        return _schema_release(self.context)._replace(consumer=Consumer.CRD), self.kind
 
 
 def _ports(definitions: Node) -> Ports:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Known, KubernetesObject, Resource, View
+from jobs_lint.models.base import KubernetesObject, Number, Resource, View
 from jobs_lint.models.quantity import MI, quantity
 from jobs_lint.syntax.nodes import Node
 
@@ -70,13 +70,13 @@ def is_gpu(resource_name: str) -> bool:
     return resource_name.endswith("/gpu")
 
 
-def gpus_in(limits: Node) -> Known | None:
+def gpus_in(limits: Node) -> Number | None:
     """How many GPUs a resource list names. None if unknown."""
     for entry in limits.entries:
         if is_gpu(entry.name) and not entry.absent:
             count = quantity(entry)
-            return Known(int(count), entry) if count is not None and count > -1 and count.is_integer() else None
-    return None if limits.open else Known(0, limits)
+            return Number(int(count), entry) if count is not None and count > -1 and count.is_integer() else None
+    return None if limits.open else Number(0, limits)
 
 
 class Pod(View):

@@ -6,7 +6,7 @@ from jobs_lint.models import kinds
 from jobs_lint.models.autoscaler import Autoscaler, JobDefinition, Scaling, aims_at_training
 from jobs_lint.models.base import Context, KubernetesObject, Resource, View
 from jobs_lint.models.batch import BatchJob, JobSet
-from jobs_lint.models.bystander import Bystander
+from jobs_lint.models.bystander import OtherObject
 from jobs_lint.models.component import ComponentFile, component_kind
 from jobs_lint.models.flyte import FlyteTask
 from jobs_lint.models.hosts import master_hosts
@@ -84,7 +84,7 @@ def _kubernetes(node: Node, context: Context, strings: list[Node]) -> Iterator[R
     elif kind in _WRAPPERS:
         yield from _unwrap(node, context, strings)
     elif kind == "HorizontalPodAutoscaler" and not aims_at_training(node):
-        yield Bystander(node, context, kind)
+        yield OtherObject(node, context, kind)
     elif kind in _VIEWS and is_served(kind, version, context.targets):
         yield _VIEWS[kind](node, context, kind)
     elif meant := meant_kind(node):
@@ -98,7 +98,7 @@ def _kubernetes(node: Node, context: Context, strings: list[Node]) -> Iterator[R
             if platform := wrapper.spec["platformSpec"]:
                 yield Platform(platform, context, pipeline)
     else:
-        yield Bystander(node, context, kind)
+        yield OtherObject(node, context, kind)
 
 
 def _creates(holder: Node) -> bool:

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Known, known
+from jobs_lint.models.base import Number, number_at
 from jobs_lint.models.batch import BatchJob, JobSet
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.pod import Pod, Workload
 from jobs_lint.models.trainer import TrainJob
 
 
-def pod_groups(job: Workload) -> Iterator[tuple[Known, Known]]:
+def pod_groups(job: Workload) -> Iterator[tuple[Number, Number]]:
     """For each group of like pods: their number at its largest, and the GPUs in one. Unknown counts are 1."""
     for pods, gpus in _groups(job):
         if gpus:
-            yield pods or Known(1, gpus.node), gpus
+            yield pods or Number(1, gpus.node), gpus
 
 
-def _groups(job: Workload) -> Iterator[tuple[Known | None, Known | None]]:
+def _groups(job: Workload) -> Iterator[tuple[Number | None, Number | None]]:
     if isinstance(job, TrainingJob):
         for replica in job.all_replicas:
             grows = isinstance(job, PyTorchJob) and job.elastic_policy["metrics"] and replica.role == "Worker"
@@ -25,16 +25,16 @@ def _groups(job: Workload) -> Iterator[tuple[Known | None, Known | None]]:
                 _gpus(replica.pod),
             )
     elif isinstance(job, BatchJob):
-        yield known(job.job.node["parallelism"]), _gpus(job.job.pod)
+        yield number_at(job.job.node["parallelism"]), _gpus(job.job.pod)
     elif isinstance(job, JobSet):
         for one in job.jobs:
-            jobs, pods = known(one.entry["replicas"], 1), known(one.node["parallelism"], 1)
-            yield Known(jobs.value * pods.value, pods.node) if jobs and pods else None, _gpus(one.pod)
+            jobs, pods = number_at(one.entry["replicas"], 1), number_at(one.node["parallelism"], 1)
+            yield Number(jobs.value * pods.value, pods.node) if jobs and pods else None, _gpus(one.pod)
     elif isinstance(job, TrainJob):
         steps = job.runtime.trainer_jobs if job.runtime and job.container.resources.absent else []
-        yield known(job.trainer["numNodes"]), _gpus(steps[0].pod) if steps else job.container.gpus
+        yield number_at(job.trainer["numNodes"]), _gpus(steps[0].pod) if steps else job.container.gpus
 
 
-def _gpus(pod: Pod) -> Known | None:
+def _gpus(pod: Pod) -> Number | None:
     counts = [container.gpus for container in pod.containers if container.gpus and container.gpus.value]
-    return Known(sum(count.value for count in counts), counts[0].node) if counts else None
+    return Number(sum(count.value for count in counts), counts[0].node) if counts else None

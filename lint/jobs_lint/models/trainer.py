@@ -8,7 +8,7 @@ from jobs_lint.models.base import Context, View
 from jobs_lint.models.batch import JobSet, ReplicatedJob
 from jobs_lint.models.kinds import TRAINER_V1, group_of
 from jobs_lint.models.pod import Container, Pod, Workload
-from jobs_lint.schemas.shapes import Edition, Loader
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.targets import TRAINER
 
@@ -24,8 +24,8 @@ STEP_CONTAINERS = {
 class Runtime(JobSet):
     target = TRAINER
 
-    def schema(self) -> tuple[Edition, str]:
-        return Edition(TRAINER, self.targets.trainer, Loader.CRD), self.kind
+    def schema(self) -> tuple[SchemaRelease, str]:
+        return SchemaRelease(TRAINER, self.targets.trainer, Consumer.CRD), self.kind
 
     @property
     def policy(self) -> Node:
@@ -61,8 +61,8 @@ class TrainJob(Workload):
         self.container = Container(self.trainer, nowhere, "resourcesPerNode")
         self.initializers = [Container(entry, nowhere) for entry in self.spec["initializer"].entries if entry]
 
-    def schema(self) -> tuple[Edition, str]:
-        return Edition(TRAINER, self.targets.trainer, Loader.CRD), self.kind
+    def schema(self) -> tuple[SchemaRelease, str]:
+        return SchemaRelease(TRAINER, self.targets.trainer, Consumer.CRD), self.kind
 
     @property
     def anchor(self) -> Node:

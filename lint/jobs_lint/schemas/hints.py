@@ -59,24 +59,24 @@ def _letters(name: str) -> str:
 def _dated(entry: Node, mapping: Node, shape: Shape) -> Hint | None:
     if entry.name not in shape.all_fields:
         return None
-    edition, field, name = shape.edition, shape.all_fields[entry.name], code(entry.name)
-    siblings = edition.siblings()
+    schema_release, field, name = shape.schema_release, shape.all_fields[entry.name], code(entry.name)
+    siblings = schema_release.siblings()
     having = [sibling.release for sibling in siblings if sibling.has(field, shape.file)]
     if not having:
-        message = f"{name} is not a field of this template in the {edition.file} CRD"
+        message = f"{name} is not a field of this template in the {schema_release.file} CRD"
         return Hint(message, "remove it", (mapping, entry.name))
     if len(having) == 1:
-        span = f"only in {edition.file} {dotted(having[0])}"
-    elif having[0] > edition.release:
-        span = f"only from {edition.file} {dotted(having[0])}"
+        span = f"only in {schema_release.file} {dotted(having[0])}"
+    elif having[0] > schema_release.release:
+        span = f"only from {schema_release.file} {dotted(having[0])}"
     else:
-        span = f"only until {edition.file} {dotted(having[-1])}"
+        span = f"only until {schema_release.file} {dotted(having[-1])}"
     advice = _SUCCESSORS.get(f"{shape.name}.{entry.name}", "remove it, or target a release that has it")
     meant = entry.name
     if entry.name in _OVERRIDES:
         meant = next(field for field in _OVERRIDES if field in shape.fields)
         advice = f"use {code(meant)}"
-    return Hint(f"{name} exists {span}", advice, (mapping, meant), target=edition.target)
+    return Hint(f"{name} exists {span}", advice, (mapping, meant), target=schema_release.target)
 
 
 def _belongs_below(entry: Node, mapping: Node, shape: Shape) -> Hint | None:

@@ -47,7 +47,7 @@ _LIMITS = {
 }
 
 
-class Loader(Enum):
+class Consumer(Enum):
     """Who reads the file. Each has its own meaning for null and for unknown keys."""
 
     CRD = auto()
@@ -57,19 +57,19 @@ class Loader(Enum):
     CONFIG = auto()
 
 
-class Edition(NamedTuple):
+class SchemaRelease(NamedTuple):
     """One release of one bundled schema file."""
 
     file: str
     release: Release
-    loader: Loader
+    consumer: Consumer
 
     @property
     def target(self) -> str:
         """The target that chooses its release, if any does."""
         return self.file if self.file in targets.RANGES else ""
 
-    def siblings(self) -> "list[Edition]":
+    def siblings(self) -> "list[SchemaRelease]":
         known = targets.releases(self.file) if self.target else [self.release]
         return [self._replace(release=release) for release in known]
 
@@ -83,17 +83,17 @@ class Edition(NamedTuple):
         return (
             ("x-since" not in field or undotted(field["x-since"]) <= release)
             and ("x-until" not in field or release <= undotted(field["x-until"]))
-            and ("x-built-in" not in field or self.loader is Loader.BUILT_IN)
+            and ("x-built-in" not in field or self.consumer is Consumer.BUILT_IN)
         )
 
 
 class Shape:
     """What one value may be. Children are worked out when the walk first reaches them."""
 
-    def __init__(self, schema: Schema, file: str, edition: Edition, name: str = "") -> None:
-        self.file, self.edition, self.name = file, edition, name
+    def __init__(self, schema: Schema, file: str, schema_release: SchemaRelease, name: str = "") -> None:
+        self.file, self.schema_release, self.name = file, schema_release, name
         self.all_fields: dict[str, Schema] = schema.get("properties", {})  # those of every release
-        release = edition.release_of(file)
+        release = schema_release.release_of(file)
         self.schema: Schema = next(
             (form for last, form in schema.get("x-earlier", {}).items() if release <= undotted(last)), schema
         )
@@ -105,13 +105,17 @@ class Shape:
         self.is_plain_string = str in self.scalar_types and not self.is_limited
         self.is_closed = self.schema.get("additionalProperties") is False
         self.required: list[str] = self.schema.get("required", [])
-        if edition.loader is Loader.BUILT_IN:
+        if schema_release.consumer is Consumer.BUILT_IN:
             self.required = [field for field in self.required if f"{name}.{field}" not in _FINE_WHEN_ZERO]
         self.list_keys: list[str] = self.schema.get("x-kubernetes-list-map-keys", [])
 
     @cached_property
     def fields(self) -> "dict[str, Shape]":
-        return {name: self._child(form) for name, form in self.all_fields.items() if self.edition.has(form, self.file)}
+        return {
+            name: self._child(form)
+            for name, form in self.all_fields.items()
+            if self.schema_release.has(form, self.file)
+        }
 
     @cached_property
     def items(self) -> "Shape | None":
@@ -124,16 +128,16 @@ class Shape:
         return self._child(form) if isinstance(form, dict) else None
 
     def _child(self, schema: Schema) -> "Shape":
-        shape = Shape(schema, self.file, self.edition)
+        shape = Shape(schema, self.file, self.schema_release)
         if "$ref" not in shape.schema:
             return shape
         file, _, name = shape.schema["$ref"].partition("#/$defs/")
-        return definition(self.edition, name, file.removesuffix(".json") or self.file)
+        return definition(self.schema_release, name, file.removesuffix(".json") or self.file)
 
 
 @cache
-def definition(edition: Edition, name: str, file: str = "") -> Shape:
-    return Shape(bundled(file or edition.file)["$defs"][name], file or edition.file, edition, name)
+def definition(schema_release: SchemaRelease, name: str, file: str = "") -> Shape:
+    return Shape(bundled(file or schema_release.file)["$defs"][name], file or schema_release.file, schema_release, name)
 
 
 @cache

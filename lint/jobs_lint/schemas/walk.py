@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jobs_lint.fixes.edits import Fix, SetValue, safe_fix
 from jobs_lint.schemas.hints import Trail, explain
 from jobs_lint.schemas.limits import broken_limit
-from jobs_lint.schemas.shapes import Loader, Shape
+from jobs_lint.schemas.shapes import Consumer, Shape
 from jobs_lint.syntax.causes import NO_BREAK_SPACE
 from jobs_lint.syntax.nodes import Mapping, Node, Null, Scalar, Sequence, Unknown, empty, forget, leave_open
 from jobs_lint.syntax.scalars import Timestamp
@@ -50,7 +50,7 @@ class Fault(NamedTuple):
 
 def check(root: Node, shape: Shape, alternatives: dict[int, list[Node]], *, lenient: bool = False) -> list[Fault]:
     """A `lenient` reader ignores unknown keys, so only those that are plainly slips are faults."""
-    walk = _Walk(shape.edition.loader, alternatives, lenient)
+    walk = _Walk(shape.schema_release.consumer, alternatives, lenient)
     walk.value(root, shape)
     # A key that was found astray further down the file is not also missing from its home.
     return [
@@ -61,8 +61,8 @@ def check(root: Node, shape: Shape, alternatives: dict[int, list[Node]], *, leni
 
 
 class _Walk:
-    def __init__(self, loader: Loader, alternatives: dict[int, list[Node]], lenient: bool) -> None:
-        self.loader = loader
+    def __init__(self, consumer: Consumer, alternatives: dict[int, list[Node]], lenient: bool) -> None:
+        self.consumer = consumer
         self.lenient = lenient
         self.alternatives = alternatives
         self.faults: list[Fault] = []
@@ -96,7 +96,7 @@ class _Walk:
                     self._stranger(entry, node, shape)
             elif child.is_plain_string and type(entry.value) is str:  # noqa: SIM114
                 continue
-            elif type(entry) is Null and (entry.name in fields or self.loader in (Loader.CRD, Loader.BUILT_IN)):
+            elif type(entry) is Null and (entry.name in fields or self.consumer in (Consumer.CRD, Consumer.BUILT_IN)):
                 continue
             elif not self.value(entry, child):
                 forget(node, entry.name)
@@ -117,7 +117,7 @@ class _Walk:
     def _stranger(self, entry: Node, mapping: Node, shape: Shape) -> None:
         if type(entry) is Unknown and entry.written.owner is not entry.written:
             return  # not written here: the mark of an earlier fault
-        if self.loader is Loader.PROTOBUF and (camel := _camel_case(entry.name)) in shape.fields:
+        if self.consumer is Consumer.PROTOBUF and (camel := _camel_case(entry.name)) in shape.fields:
             mapping.fields[camel] = mapping.fields.pop(entry.name, entry)
             if not entry.absent and not self.value(entry, shape.fields[camel]):
                 forget(mapping, camel)
@@ -153,11 +153,11 @@ class _Walk:
         for index, item in enumerate(node.items):
             if item_shape.is_plain_string and type(item.value) is str:
                 continue
-            if item.absent and self.loader is Loader.BUILT_IN:  # Go reads it as an empty one
+            if item.absent and self.consumer is Consumer.BUILT_IN:  # Go reads it as an empty one
                 item = node.items[index] = empty(item, is_mapping=item_shape.is_object)
             if not self.value(item, item_shape):
                 node.items[index] = Unknown(item)
-        if shape.list_keys and self.loader is Loader.CRD and len(node.items) > 1:
+        if shape.list_keys and self.consumer is Consumer.CRD and len(node.items) > 1:
             self._distinct(node, shape.list_keys)
 
     def _distinct(self, node: Node, keys: list[str]) -> None:
@@ -175,7 +175,9 @@ class _Walk:
 
     def _other_type(self, node: Node, shape: Shape) -> bool:
         is_fraction = type(node.value) is float
-        if not shape.types or (is_fraction and self.loader is Loader.BUILT_IN and "quantity" in shape.schema.values()):
+        if not shape.types or (
+            is_fraction and self.consumer is Consumer.BUILT_IN and "quantity" in shape.schema.values()
+        ):
             return True
         wanted = " or ".join(_NOUNS[kind] for kind in shape.types)
         subject = code(node.name) if node.name else "this item"
@@ -200,7 +202,7 @@ class _Walk:
             advice = "if it is text with a colon or braces in it, quote it"
         dated = "x-earlier" in self.trail[-1][1].all_fields.get(node.name, ()) if self.trail else False
         self.faults.append(
-            Fault(Kind.WRONG_TYPE, node, message, advice, fix, target=shape.edition.target if dated else "")
+            Fault(Kind.WRONG_TYPE, node, message, advice, fix, target=shape.schema_release.target if dated else "")
         )
         return False
 

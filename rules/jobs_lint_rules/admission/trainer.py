@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.base import known
+from jobs_lint.models.base import number_at
 from jobs_lint.models.trainer import STEP_CONTAINERS, Runtime, TrainJob
 from jobs_lint.rule import TRAINER, Node, Problem, Severity, code, listing, rule, suggest
 from jobs_lint_rules._names import is_subdomain
@@ -54,7 +54,7 @@ def invalid_runtime(runtime: Runtime) -> Iterator[Problem]:
     """
     release = runtime.targets.trainer
     for job in runtime.jobs:
-        step, replicas = job.ancestor.text, known(job.entry["replicas"])
+        step, replicas = job.ancestor.text, number_at(job.entry["replicas"])
         is_single = step in STEP_CONTAINERS or (release == (2, 0) and job.name.text == "launcher")
         if is_single and replicas and replicas.value != 1:
             message = f"job {code(job.name.text)} must have 1 replica, not {replicas.value}"
@@ -122,7 +122,7 @@ def _patched_container(container: Node, listed: Node, job_name: str) -> Iterator
 
 
 def _frameworks(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
-    nodes = known(job.trainer["numNodes"])
+    nodes = number_at(job.trainer["numNodes"])
     if nodes and nodes.value > 1 and (both := runtime.policy.get("mpi", "runLauncherAsNode")).value is True:
         if lacking := [name for name in ("launcher", "node") if runtime.lacks_job(name)]:
             message = f"{nodes.value} nodes with runLauncherAsNode need the runtime to have {listing(lacking, 'and')}"

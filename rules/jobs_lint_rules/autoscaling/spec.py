@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.models.autoscaler import Autoscaler, Scaling
-from jobs_lint.models.base import known
+from jobs_lint.models.base import number_at
 from jobs_lint.models.job import PyTorchJob
 from jobs_lint.models.quantity import parse_quantity
 from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
@@ -70,7 +70,7 @@ def hpa_invalid_spec(scaling: Scaling) -> Iterator[Problem]:
         yield from _METRIC.problems(metric)
     if isinstance(scaling.host, Autoscaler):  # an elasticPolicy's bounds are `elastic-bounds`
         yield from _OWN_SPEC.problems(scaling.node)
-        least, most = known(scaling.node["minReplicas"]), known(scaling.node["maxReplicas"])
+        least, most = number_at(scaling.node["minReplicas"]), number_at(scaling.node["maxReplicas"])
         may_reach_zero = any(metric["type"].text in ("Object", "External", "") for metric in scaling.metrics)
         if least and least.value < (0 if may_reach_zero else 1):
             yield Problem(least.node, f"minReplicas is {least.value}", "use 1 or more")
@@ -119,7 +119,7 @@ def hpa_bounds_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
         ("maxReplicas", None, 1, "surplus pods never train"),
         ("minReplicas", 1, -1, "the rendezvous loses its quorum"),
     ):
-        own, elastic = known(hpa.spec[name], default), job.bound(name)
+        own, elastic = number_at(hpa.spec[name], default), job.bound(name)
         masters = name == "minReplicas" and "Master" in job.replicas
         if own and elastic and own.value > 0 and sign * (own.value + masters - elastic.value) > 0:
             message = f"{name} is {own.value} here and {elastic.value} in the job, so {outcome}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Known, is_count
+from jobs_lint.models.base import Number, is_count
 from jobs_lint.models.flyte import FlyteTask, field
 from jobs_lint.models.job import PyTorchJob, Replica
 from jobs_lint.models.launch import command_of, overrides_node_count, plainly_not_torchrun
@@ -51,11 +51,11 @@ def master_in_elastic_job(job: PyTorchJob) -> Iterator[Problem]:
         yield Problem(master.key, message, advice, related, Severity.WARNING, _fold(job, master, worker))
 
 
-def _seats(job: PyTorchJob) -> Known | None:
+def _seats(job: PyTorchJob) -> Number | None:
     for replica in job.all_replicas:
         if flag := command_of(replica.main_container).flags.get("nnodes"):  # the flag beats the policy
             most = flag.value.rpartition(":")[2]
-            return Known(int(most), flag.node) if is_count(most) else None
+            return Number(int(most), flag.node) if is_count(most) else None
     return None if overrides_node_count(job) else job.bound("maxReplicas")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Resource, known
+from jobs_lint.models.base import Resource, number_at
 from jobs_lint.models.batch import JobSet
 from jobs_lint.models.job import PyTorchJob, TrainingJob
 from jobs_lint.models.pod import Container, Pod, Workload
@@ -51,9 +51,9 @@ def _jobset_names(job: TrainJob | JobSet) -> Iterator[Problem]:
     jobset = job.runtime if isinstance(job, TrainJob) else job if job.kind == "JobSet" else None
     suffixes = ["-node-0-0-xxxxx"] if isinstance(job, TrainJob) and not jobset else []
     for one in jobset.jobs if jobset else ():
-        jobs, pods = known(one.entry["replicas"], 1), known(one.node["completions"], 1)
+        jobs, pods = number_at(one.entry["replicas"], 1), number_at(one.node["completions"], 1)
         if isinstance(job, TrainJob) and one.name.text == "node":
-            pods = known(job.trainer["numNodes"], 1)
+            pods = number_at(job.trainer["numNodes"], 1)
         indexes = "-".join(str(max(count.value - 1, 0) if count else 0) for count in (jobs, pods))
         suffixes.append(f"-{one.name.text}-{indexes}-xxxxx")
     yield from _too_long(job, max(suffixes, key=len, default=""), "JobSet refuses it")

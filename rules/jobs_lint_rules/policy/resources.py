@@ -44,7 +44,7 @@ def too_many_gpus(job: Workload, *, per_pod: int = 8, per_job: int = 64) -> Iter
 def small_shared_memory(container: Container, *, per_gpu: str = "1Gi") -> Iterator[Problem]:
     """A container has too little shared memory for its GPUs.
 
-    Data loader workers pass batches through /dev/shm, and die with a bus error when it is full. With nothing
+    Data consumer workers pass batches through /dev/shm, and die with a bus error when it is full. With nothing
     mounted there it holds 64Mi.
     """
     gpus = container.gpus

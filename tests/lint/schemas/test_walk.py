@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 
 from jobs_lint import lint_text
 from jobs_lint.schemas.limits import has_format
-from jobs_lint.schemas.shapes import Edition, Loader, definition
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.schemas.walk import Kind, check
 from jobs_lint.syntax.parser import parse
 from jobs_lint.syntax.scalars import KUBECTL
@@ -16,12 +16,12 @@ from scripts.schemas.files import DATA, FROM_OUR_TABLES, render
 from tests.mutation import PLAIN_FIXTURES, mutate
 from tests.support import found, job
 
-EDITIONS = {
-    "PyTorchJob": Edition("training-operator", (1, 8), Loader.CRD),
-    "TrainJob": Edition("trainer", (2, 3), Loader.CRD),
-    "ClusterTrainingRuntime": Edition("trainer", (2, 1), Loader.CRD),
+SCHEMAS = {
+    "PyTorchJob": SchemaRelease("training-operator", (1, 8), Consumer.CRD),
+    "TrainJob": SchemaRelease("trainer", (2, 3), Consumer.CRD),
+    "ClusterTrainingRuntime": SchemaRelease("trainer", (2, 1), Consumer.CRD),
 }
-OBJECTS = [one for documents in PLAIN_FIXTURES for one in documents if one.get("kind") in EDITIONS]
+OBJECTS = [one for documents in PLAIN_FIXTURES for one in documents if one.get("kind") in SCHEMAS]
 # Kubernetes has its own meaning for null, which JSON Schema cannot express.
 VALUES = ["", "x", "1", -1, 0, 2, 2**40, 0.5, True, [], ["x"], [{}], {}, {"name": "x"}]
 
@@ -46,8 +46,8 @@ class Formats:
 
 
 VALIDATORS = {
-    kind: Draft202012Validator(as_json_schema(definition(edition, kind)), format_checker=Formats())
-    for kind, edition in EDITIONS.items()
+    kind: Draft202012Validator(as_json_schema(definition(schema_release, kind)), format_checker=Formats())
+    for kind, schema_release in SCHEMAS.items()
 }
 
 
@@ -56,7 +56,7 @@ VALIDATORS = {
 def test_walk_agrees_with_jsonschema(original, random):
     kind, data = original["kind"], mutate(original, random, VALUES)
     text = json.dumps(data)
-    faults = check(parse(Source("", text), 0, text, KUBECTL).root, definition(EDITIONS[kind], kind), {})
+    faults = check(parse(Source("", text), 0, text, KUBECTL).root, definition(SCHEMAS[kind], kind), {})
     assert any(fault.kind is not Kind.DUPLICATE_ITEM for fault in faults) != VALIDATORS[kind].is_valid(data)
 
 
