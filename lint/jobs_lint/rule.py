@@ -1,4 +1,4 @@
-"""The rule API: all that a rule imports, besides the views in `jobs_lint.models`."""
+"""The rule API: all that a rule imports, besides the views."""
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum

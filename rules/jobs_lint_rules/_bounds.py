@@ -1,7 +1,7 @@
 """What elasticPolicy, an HPA and a Flyte task all say about their bounds."""
 
-from jobs_lint.models.base import Number
 from jobs_lint.rule import Problem
+from jobs_lint.views.numbers import Number
 
 
 def crossed_bounds(least: Number, most: Number) -> Problem:

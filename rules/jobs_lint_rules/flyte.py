@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import number_at
-from jobs_lint.models.flyte import REPLICA_FIELDS, FlyteTask, field
+from jobs_lint.kinds.flyte import REPLICA_FIELDS, FlyteTask, field
 from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
+from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import is_empty, one_of
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.job import TrainingJob
-from jobs_lint.models.katib import Experiment
+from jobs_lint.kinds.katib import Experiment
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.rule import Problem, Severity, code, rule, suggest
 
 _JOB_CONDITIONS = ("Created", "Running", "Restarting", "Suspended", "Succeeded", "Failed")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.base import is_count
-from jobs_lint.models.commands import Launcher
-from jobs_lint.models.job import PyTorchJob, TrainingJob
-from jobs_lint.models.launch import Launch, command_of
-from jobs_lint.models.pod import DEFAULT_SHARED_MEMORY, Container, Pod
-from jobs_lint.models.quantity import MI, quantity
+from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
+from jobs_lint.kubernetes.pods import DEFAULT_SHARED_MEMORY, Container, Pod
+from jobs_lint.kubernetes.quantities import MI, quantity
+from jobs_lint.launch.commands import Launcher
+from jobs_lint.launch.processes import Launch, command_of
 from jobs_lint.rule import Node, Problem, Severity, code, plural, rule
+from jobs_lint.views.numbers import is_count
 
 _OWN_RENDEZVOUS = r"(?i)rdzv|master[-_]?(addr|ip)|init[-_]method|dist[-_]url|standalone|nnodes|tcp://|file://|-worker-0"
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import KubernetesObject, number_at
-from jobs_lint.models.job import Replica, TrainingJob
-from jobs_lint.models.kinds import RESTART_POLICIES
+from jobs_lint.kinds.registry import RESTART_POLICIES
+from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
+from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, rule, safe_fix, unsafe_fix
+from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import one_of
 
 _CLEAN_POD_POLICY = one_of("All", "Running", "None")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.batch import ANCESTOR_LABEL
-from jobs_lint.models.trainer import STEP_CONTAINERS, Runtime, TrainJob
+from jobs_lint.kinds.batch import ANCESTOR_LABEL
+from jobs_lint.kinds.trainer import STEP_CONTAINERS, Runtime, TrainJob
 from jobs_lint.rule import Problem, Severity, code, rule, suggest
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.component import ComponentFile
-from jobs_lint.models.text import BrokenYaml, IdleSuppression, YamlDocument
+from jobs_lint.kinds.pipelines.components import ComponentFile
 from jobs_lint.rule import Problem, Severity, closest, code, rule
+from jobs_lint.views.text import BrokenYaml, IdleSuppression, YamlDocument
 
 
 @rule(Severity.ERROR)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jobs_lint.models.kinds import API_VERSIONS
+from jobs_lint.kinds.registry import API_VERSIONS
 from jobs_lint.targets import COMPONENTS, RANGES, RUNTIMES
 from jobs_lint_rules import all_rules
 from scripts.schemas.notation import Definitions, Schema, of, record

@@ -11,10 +11,10 @@ from referencing.jsonschema import DRAFT202012
 
 from jobs_lint.config.loading import load, mistake
 from jobs_lint.errors import JobsLintError
-from jobs_lint.models.base import View
-from jobs_lint.models.pod import Container, Pod, Workload
+from jobs_lint.kubernetes.pods import Container, Pod, Workload
 from jobs_lint.rule import Problem, Rule, Severity
 from jobs_lint.syntax.nodes import Node, written
+from jobs_lint.views.base import View
 from jobs_lint.wording import closest, code
 
 GROUP = "custom"

@@ -10,16 +10,16 @@ from jobs_lint.engine.problems import Raised, worth_reporting
 from jobs_lint.engine.suppressions import MARK, Suppressions
 from jobs_lint.errors import JobsLintError, Unreadable, describe_bug
 from jobs_lint.fixes.repairs import Repair
-from jobs_lint.models.base import Resource, View
-from jobs_lint.models.recognise import views_of
-from jobs_lint.models.sniffing import looks_like_ours
-from jobs_lint.models.text import BrokenYaml, IdleSuppression, YamlDocument
+from jobs_lint.kinds.recognise import views_of
+from jobs_lint.kinds.sniffing import looks_like_ours
 from jobs_lint.results import Checked, Result, Skipped
 from jobs_lint.syntax.documents import Document, OpaqueTemplate
 from jobs_lint.syntax.extents import Extent, split, split_block
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.syntax.parser import BadYaml
 from jobs_lint.syntax.source import Source
+from jobs_lint.views.base import Resource, View
+from jobs_lint.views.text import BrokenYaml, IdleSuppression, YamlDocument
 from jobs_lint.workspace.loading import Loaded, load
 from jobs_lint.workspace.repository import Repository
 

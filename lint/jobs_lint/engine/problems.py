@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jobs_lint.models.base import Resource
 from jobs_lint.rule import Problem, Rule
 from jobs_lint.syntax.documents import Document
+from jobs_lint.views.base import Resource
 
 
 class Raised(NamedTuple):

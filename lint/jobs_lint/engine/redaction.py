@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from jobs_lint.models.secrets import spans_in_text, spans_in_tree
+from jobs_lint.credentials import spans_in_text, spans_in_tree
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.extents import Extent
 

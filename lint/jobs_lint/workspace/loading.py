@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from jobs_lint.models.base import Context, Neighbours, Resource
-from jobs_lint.models.kinds import JOB_KINDS
-from jobs_lint.models.recognise import is_python_yaml, recognise
+from jobs_lint.kinds.recognise import is_python_yaml, recognise
+from jobs_lint.kinds.registry import JOB_KINDS
 from jobs_lint.syntax.documents import Document, read
 from jobs_lint.syntax.extents import Extent
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.scalars import PYYAML
 from jobs_lint.syntax.unknowns import mark_partial
 from jobs_lint.targets import BACKEND, COMPONENTS, Targets
+from jobs_lint.views.base import Context, Neighbours, Resource
 
 Adjustment = Callable[[Node], None]
 

@@ -12,13 +12,13 @@ from functools import cache, cached_property, lru_cache
 from itertools import islice
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.models.base import Resource
-from jobs_lint.models.sniffing import may_concern_us
+from jobs_lint.kinds.sniffing import may_concern_us
 from jobs_lint.syntax.documents import OpaqueTemplate
 from jobs_lint.syntax.extents import Extent, holds_oversized_document, split, split_block
 from jobs_lint.syntax.parser import BadYaml
 from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
+from jobs_lint.views.base import Resource
 from jobs_lint.workspace.files import (
     KUSTOMIZATIONS,
     SUFFIXES,

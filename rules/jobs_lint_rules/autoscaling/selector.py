@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.autoscaler import Autoscaler, JobDefinition, Scaling
-from jobs_lint.models.job import TrainingJob
-from jobs_lint.models.kinds import JOB_KINDS
-from jobs_lint.models.labels import JOB_NAME, JOB_ROLE, REPLICA_TYPE, operator_labels
-from jobs_lint.models.terms import equality_terms
+from jobs_lint.kinds.autoscaler import Autoscaler, JobDefinition, Scaling
+from jobs_lint.kinds.registry import JOB_KINDS
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kinds.training_operator.labels import JOB_NAME, JOB_ROLE, REPLICA_TYPE, operator_labels
+from jobs_lint.kubernetes.selectors import equality_terms
 from jobs_lint.rule import OPERATOR, PLACEHOLDER, Node, Problem, Severity, code, dotted, rule, written
 
 _SOURCES = ("pods", "object", "external")

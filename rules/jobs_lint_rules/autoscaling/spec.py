@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.autoscaler import Autoscaler, Scaling
-from jobs_lint.models.base import number_at
-from jobs_lint.models.job import PyTorchJob
-from jobs_lint.models.quantity import parse_quantity
+from jobs_lint.kinds.autoscaler import Autoscaler, Scaling
+from jobs_lint.kinds.training_operator.jobs import PyTorchJob
+from jobs_lint.kubernetes.quantities import parse_quantity
 from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
+from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import Table, at_least, at_most_one, between, exactly_one, must, one_of, required
 

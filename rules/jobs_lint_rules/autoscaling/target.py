@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.autoscaler import Autoscaler
-from jobs_lint.models.job import PyTorchJob, TrainingJob
-from jobs_lint.models.kinds import JOB_KINDS, KUBEFLOW, KUBEFLOW_V1, group_of
+from jobs_lint.kinds.autoscaler import Autoscaler
+from jobs_lint.kinds.registry import JOB_KINDS, KUBEFLOW, KUBEFLOW_V1, group_of
+from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
 from jobs_lint.rule import Problem, Put, SetValue, Severity, closest, code, dotted, rule, safe_fix, unsafe_fix
 
 _SCALABLE = "only a PyTorchJob, a PaddleJob or a JAXJob can be scaled"

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Number, is_count
-from jobs_lint.models.flyte import FlyteTask, field
-from jobs_lint.models.job import PyTorchJob, Replica
-from jobs_lint.models.launch import command_of, overrides_node_count, plainly_not_torchrun
+from jobs_lint.kinds.flyte import FlyteTask, field
+from jobs_lint.kinds.training_operator.jobs import PyTorchJob, Replica
+from jobs_lint.launch.processes import command_of, overrides_node_count, plainly_not_torchrun
 from jobs_lint.rule import Fix, Problem, Put, Remove, SetValue, Severity, plural, rule, unsafe_fix
+from jobs_lint.views.numbers import Number, is_count
 
 
 @rule(Severity.ERROR)

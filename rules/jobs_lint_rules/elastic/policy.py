@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.flyte import REPLICA_FIELDS, FlyteTask, field
-from jobs_lint.models.job import PyTorchJob
-from jobs_lint.models.launch import overrides_node_count, plainly_not_torchrun
-from jobs_lint.models.trainer import Runtime, TrainJob
+from jobs_lint.kinds.flyte import REPLICA_FIELDS, FlyteTask, field
+from jobs_lint.kinds.trainer import Runtime, TrainJob
+from jobs_lint.kinds.training_operator.jobs import PyTorchJob
+from jobs_lint.launch.processes import overrides_node_count, plainly_not_torchrun
 from jobs_lint.rule import Problem, Put, Remove, Severity, code, plural, rule, safe_fix, suggest
 from jobs_lint_rules._bounds import crossed_bounds
 

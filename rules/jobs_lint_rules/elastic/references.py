@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.commands import shell_script, sources_a_file
-from jobs_lint.models.hosts import MasterHost
-from jobs_lint.models.job import PyTorchJob
-from jobs_lint.models.labels import JOB_ROLE, REPLICA_TYPE, meaning, operator_labels
-from jobs_lint.models.pod import Container
-from jobs_lint.models.selector import Selector
+from jobs_lint.kinds.training_operator.hosts import MasterHost
+from jobs_lint.kinds.training_operator.jobs import PyTorchJob
+from jobs_lint.kinds.training_operator.labels import JOB_ROLE, REPLICA_TYPE, meaning, operator_labels
+from jobs_lint.kinds.training_operator.selectors import Selector
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.launch.commands import shell_script, sources_a_file
 from jobs_lint.rule import OPERATOR, Node, Problem, Severity, code, rule
 
 # Printing a variable does no harm.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import is_count
-from jobs_lint.models.batch import BatchJob
-from jobs_lint.models.job import Replica, TrainingJob
-from jobs_lint.models.labels import (
+from jobs_lint.kinds.batch import BatchJob
+from jobs_lint.kinds.trainer import TrainJob
+from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
+from jobs_lint.kinds.training_operator.labels import (
     ALL_ROLES,
     CURRENT_KEYS,
     JOB_NAME,
@@ -17,11 +17,11 @@ from jobs_lint.models.labels import (
     REPLICA_TYPE,
     operator_labels,
 )
-from jobs_lint.models.pod import ISTIO_INJECT
-from jobs_lint.models.selector import Selector
-from jobs_lint.models.terms import Term
-from jobs_lint.models.trainer import TrainJob
+from jobs_lint.kinds.training_operator.selectors import Selector
+from jobs_lint.kubernetes.pods import ISTIO_INJECT
+from jobs_lint.kubernetes.selectors import Term
 from jobs_lint.rule import OPERATOR, Problem, Severity, closest, code, rule, suggest
+from jobs_lint.views.numbers import is_count
 
 _QUEUE = "kueue.x-k8s.io/queue-name"
 # What each key can be on the pods of any job at all.

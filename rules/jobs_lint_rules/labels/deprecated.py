@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import KubernetesObject
-from jobs_lint.models.job import TrainingJob
-from jobs_lint.models.labels import (
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kinds.training_operator.labels import (
     ALL_ROLES,
     JOB_NAME,
     JOB_ROLE,
@@ -17,9 +16,10 @@ from jobs_lint.models.labels import (
     TELLING_VALUES,
     operator_labels,
 )
-from jobs_lint.models.pod import Pod
-from jobs_lint.models.selector import Selector, selectors_of
-from jobs_lint.models.terms import Term, equality_terms, placement_rules
+from jobs_lint.kinds.training_operator.selectors import Selector, selectors_of
+from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.pods import Pod
+from jobs_lint.kubernetes.selectors import Term, equality_terms, placement_rules
 from jobs_lint.rule import OPERATOR, Fix, Node, Problem, Remove, Severity, code, rule, safe_fix, unsafe_fix
 
 

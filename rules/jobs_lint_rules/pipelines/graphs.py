@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 
-from jobs_lint.models.base import View
-from jobs_lint.models.component import INPUT_PLACEHOLDERS, OUTPUT_PLACEHOLDERS, Component, ComponentTask
-from jobs_lint.models.graph import Graph, Link, Task
-from jobs_lint.models.pipeline import PipelineComponent, PipelineTask, Platform
+from jobs_lint.kinds.pipelines.compiled import PipelineComponent, PipelineTask, Platform
+from jobs_lint.kinds.pipelines.components import INPUT_PLACEHOLDERS, OUTPUT_PLACEHOLDERS, Component, ComponentTask
+from jobs_lint.kinds.pipelines.graphs import Graph, Link, Task
 from jobs_lint.rule import Node, Problem, Severity, code, listing, rule, suggest
+from jobs_lint.views.base import View
 
 _LONGEST_PATH = 8
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.component import Component, ComponentTask
-from jobs_lint.models.pipeline import PipelineTask
+from jobs_lint.kinds.pipelines.compiled import PipelineTask
+from jobs_lint.kinds.pipelines.components import Component, ComponentTask
 from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code, rule
 
 _RUNTIMES = {"kfp1": "kfp 1.8", "tangle": "Tangle"}

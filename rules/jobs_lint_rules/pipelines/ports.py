@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.component import OUTPUT_PLACEHOLDERS, Component, ComponentTask
+from jobs_lint.kinds.pipelines.components import OUTPUT_PLACEHOLDERS, Component, ComponentTask
 from jobs_lint.rule import COMPONENTS, Node, Problem, Severity, code, rule
 from jobs_lint_rules._tables import repeats
 

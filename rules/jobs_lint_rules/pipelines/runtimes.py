@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.component import TRUTH_WORDS, Component, ComponentFile, ComponentTask, is_parameter_type
-from jobs_lint.models.pipeline import Pipeline, PipelineTask, Platform
+from jobs_lint.kinds.pipelines.compiled import Pipeline, PipelineTask, Platform
+from jobs_lint.kinds.pipelines.components import TRUTH_WORDS, Component, ComponentFile, ComponentTask, is_parameter_type
 from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code, rule
 
 _UI_OUTPUTS = ("mlpipeline-metrics", "mlpipeline-ui-metadata")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.component import Component, ComponentTask
-from jobs_lint.models.pipeline import PipelineComponent
+from jobs_lint.kinds.pipelines.compiled import PipelineComponent
+from jobs_lint.kinds.pipelines.components import Component, ComponentTask
 from jobs_lint.rule import BACKEND, COMPONENTS, Problem, Severity, code, rule
 
 

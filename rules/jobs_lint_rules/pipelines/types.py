@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.component import TRUTH_WORDS, Component, ComponentTask, is_parameter_type
-from jobs_lint.models.graph import Link, Port
-from jobs_lint.models.pipeline import PipelineTask
+from jobs_lint.kinds.pipelines.compiled import PipelineTask
+from jobs_lint.kinds.pipelines.components import TRUTH_WORDS, Component, ComponentTask, is_parameter_type
+from jobs_lint.kinds.pipelines.graphs import Link, Port
 from jobs_lint.rule import COMPONENTS, Node, Problem, SetValue, Severity, code, rule, safe_fix
 
 # What kfp 1.8 can write out for each type name, besides a string.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.pod import Container
-from jobs_lint.models.quantity import quantity
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.kubernetes.quantities import quantity
 from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
 from jobs_lint_rules._names import SUBDOMAIN, is_qualified_name, is_subdomain
 from jobs_lint_rules._tables import Check, Rows, Table, exactly_one, matching, must, one_of, required, under

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.pod import Container, Pod
-from jobs_lint.models.trainer import TrainJob
+from jobs_lint.kinds.trainer import TrainJob
+from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.rule import Problem, Severity, code, rule, suggest
 from jobs_lint_rules._names import (
     DNS_LABEL,

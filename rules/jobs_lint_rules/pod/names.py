@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Resource, number_at
-from jobs_lint.models.batch import JobSet
-from jobs_lint.models.job import PyTorchJob, TrainingJob
-from jobs_lint.models.pod import Container, Pod, Workload
-from jobs_lint.models.trainer import TrainJob
+from jobs_lint.kinds.batch import JobSet
+from jobs_lint.kinds.trainer import TrainJob
+from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
+from jobs_lint.kubernetes.pods import Container, Pod, Workload
 from jobs_lint.rule import Kind, Node, Problem, Severity, code, rule
+from jobs_lint.views.base import Resource
+from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import repeats
 
 _LONGEST = 63

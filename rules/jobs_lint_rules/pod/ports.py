@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.pod import Pod
+from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.rule import Node, Problem, Severity, rule
 from jobs_lint_rules._tables import Table, between, matching, must, one_of
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from jobs_lint.models.pod import Container, Pod
-from jobs_lint.models.quantity import parse_quantity, quantity
-from jobs_lint.models.trainer import TrainJob
+from jobs_lint.kinds.trainer import TrainJob
+from jobs_lint.kubernetes.pods import Container, Pod
+from jobs_lint.kubernetes.quantities import parse_quantity, quantity
 from jobs_lint.rule import Node, Problem, Put, Severity, code, rule, safe_fix, suggest
 from jobs_lint_rules._names import DNS_LABEL, is_dns_label, is_qualified_name
 

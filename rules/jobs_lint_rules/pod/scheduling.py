@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.pod import Pod
+from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.rule import Node, Problem, Severity, code, rule
 from jobs_lint_rules._names import (
     LABEL_KEY,

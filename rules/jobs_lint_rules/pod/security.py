@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.pod import Container, Pod
+from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.rule import Node, Problem, Severity, code, rule
 from jobs_lint_rules._names import NO_BACKSTEPS, RELATIVE
 from jobs_lint_rules._tables import Rows, Table, between, is_empty, matching, must, one_of, repeats, required, when

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.job import Replica
-from jobs_lint.models.kinds import RESTART_POLICIES
-from jobs_lint.models.pod import Container, Pod
+from jobs_lint.kinds.registry import RESTART_POLICIES
+from jobs_lint.kinds.training_operator.jobs import Replica
+from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.rule import Node, Problem, Severity, code, rule
 from jobs_lint_rules._names import (
     DNS_LABEL,

@@ -1,7 +1,7 @@
 """Volumes of every source."""
 
-from jobs_lint.models.pod import Pod
-from jobs_lint.models.quantity import parse_quantity, quantity
+from jobs_lint.kubernetes.pods import Pod
+from jobs_lint.kubernetes.quantities import parse_quantity, quantity
 from jobs_lint.rule import Node, Problem, Severity, code, rule
 from jobs_lint_rules._names import (
     DNS_LABEL,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from jobs_lint.models.job import Replica, TrainingJob
-from jobs_lint.models.pod import Workload
-from jobs_lint.models.trainer import Runtime
+from jobs_lint.kinds.trainer import Runtime
+from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
+from jobs_lint.kubernetes.pods import Workload
 from jobs_lint.rule import Problem, Severity, listing, rule
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from jobs_lint.models.job import TrainingJob
-from jobs_lint.models.pod import Program, Workload
-from jobs_lint.models.trainer import Runtime, TrainJob
+from jobs_lint.kinds.trainer import Runtime, TrainJob
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kubernetes.pods import Program, Workload
 from jobs_lint.rule import PLACEHOLDER, Problem, Severity, code, listing, rule
 
 _GPU_IMAGE = r"(?i)cuda|nvcr\.io/nvidia/|[-:_]gpu\b|rocm|[-+]cu1\d\d"

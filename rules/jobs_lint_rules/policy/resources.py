@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from jobs_lint.models.job import TrainingJob
-from jobs_lint.models.pod import Container, Workload
-from jobs_lint.models.quantity import in_binary_units, parse_quantity
-from jobs_lint.models.size import pod_groups
+from jobs_lint.kinds.size import pod_groups
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kubernetes.pods import Container, Workload
+from jobs_lint.kubernetes.quantities import in_binary_units, parse_quantity
 from jobs_lint.rule import Problem, Severity, code, listing, plural, rule
 
 

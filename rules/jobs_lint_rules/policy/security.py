@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from jobs_lint.models.pod import Container, Program
-from jobs_lint.models.secrets import is_real_value, is_secret_name, secret_in
+from jobs_lint.credentials import is_real_value, is_secret_name, secret_in
+from jobs_lint.kubernetes.pods import Container, Program
 from jobs_lint.rule import Problem, Severity, code, rule
 
 _ADVICE = "keep it in a Secret and refer to that; then revoke this one"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.models.batch import BatchJob, JobSet, JobSpec, ReplicatedJob
+from jobs_lint.kinds.batch import BatchJob, JobSet, JobSpec, ReplicatedJob
 from jobs_lint.rule import Node, Problem, code, suggest
 from jobs_lint_rules._names import LABEL_SELECTOR
 from jobs_lint_rules._tables import Table, at_least, exactly_one, is_empty, must, one_of, required, under, when

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.base import Resource
-from jobs_lint.models.batch import BatchJob
-from jobs_lint.models.job import TrainingJob
-from jobs_lint.models.trainer import FRAMEWORKS, Runtime
+from jobs_lint.kinds.batch import BatchJob
+from jobs_lint.kinds.trainer import FRAMEWORKS, Runtime
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.rule import BACKEND, TRAINER, Kind, Problem, Severity, code, rule
+from jobs_lint.views.base import Resource
 from jobs_lint_rules._tables import at_most_one, required
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.models.autoscaler import Autoscaler
-from jobs_lint.models.kinds import API_VERSIONS, RETIRED_VERSIONS
-from jobs_lint.models.pod import Workload
-from jobs_lint.models.unserved import Unserved
+from jobs_lint.kinds.autoscaler import Autoscaler
+from jobs_lint.kinds.registry import API_VERSIONS, RETIRED_VERSIONS
+from jobs_lint.kinds.unserved import Unserved
+from jobs_lint.kubernetes.pods import Workload
 from jobs_lint.rule import Problem, SetValue, Severity, code, dotted, listing, rule, safe_fix
 from jobs_lint_rules._names import DNS_LABEL, QUALIFIED_NAME, SUBDOMAIN, annotations, label_problems
 from jobs_lint_rules._tables import Table

@@ -1,0 +1,1 @@
+"""The registry of kinds, and a module or package for each ecosystem."""

@@ -1,0 +1,40 @@
+"""A Flyte task template of type `pytorch`."""
+
+import re
+
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.views.base import Context, Resource
+
+REPLICA_FIELDS = ("replicas", "image", "resources", "restartPolicy")
+
+
+def field(node: Node, name: str) -> Node:
+    """Protobuf's JSON form takes a field in camelCase or in snake_case."""
+    snake = node[re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", name)]
+    return snake if snake and not node[name] else node[name]
+
+
+class FlyteTask(Resource):
+    def __init__(self, node: Node, context: Context) -> None:
+        super().__init__(node, context, "FlyteTask")
+        self.custom = node["custom"]
+        self.elastic_config = field(self.custom, "elasticConfig")
+        self.version_node = field(node, "taskTypeVersion")
+        self.version = 0 if self.version_node.absent else self.version_node.integer
+
+    @staticmethod
+    def template_in(root: Node) -> Node | None:
+        for node in (root, root["template"], root.get("spec", "template")):
+            if node["type"].text == "pytorch" and (node["custom"] or (node["id"].fields and node["container"])):
+                return node
+        return None
+
+    @property
+    def replicas(self) -> list[Node]:
+        """The replica settings that Flyte reads."""
+        names = ("workerReplicas",) if self.elastic_config else ("workerReplicas", "masterReplicas")
+        return [replica for name in names if self.version == 1 and (replica := field(self.custom, name))]
+
+    @property
+    def name(self) -> Node:
+        return self.node.get("id", "name")

@@ -1,0 +1,185 @@
+"""Compiled KFP v2 pipelines (the IR), and their platform settings."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from jobs_lint.kinds.pipelines.graphs import Graph, Link, Port, Ports, Task
+from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.pods import Program
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.targets import BACKEND
+from jobs_lint.views.base import Context, Resource, View
+
+_SUPPLIED_BY_BACKEND = ("TASK_FINAL_STATUS", "TASK_CONFIG")
+
+
+def is_pipeline(node: Node) -> bool:
+    marks = {key.lower().replace("_", "") for key in node.fields} & {"pipelineinfo", "deploymentspec", "root"}
+    return len(marks) > 1
+
+
+def is_platform(node: Node) -> bool:
+    settings = node.get("platforms", "kubernetes").fields
+    return any(key.lower().replace("_", "") in ("deploymentspec", "pipelineconfig") for key in settings)
+
+
+def _schema_release(context: Context) -> SchemaRelease:
+    return SchemaRelease(BACKEND, context.targets.kfp_backend[:2], Consumer.PROTOBUF)
+
+
+class Pipeline(Resource):
+    target = BACKEND
+    generated = True
+
+    def __init__(self, node: Node, context: Context, wrapper: str = "") -> None:
+        super().__init__(node, context, "PipelineSpec")
+        self.wrapper = wrapper  # PipelineJob, PipelineVersion or nothing
+        self.check_schema(node, _schema_release(context), "PipelineSpec")
+        if deployment := node["deploymentSpec"]:
+            self.check_schema(deployment, _schema_release(context), "PipelineDeploymentConfig", lenient=True)
+        self.components, self.executors = node["components"], node.get("deploymentSpec", "executors")
+
+    @property
+    def name(self) -> Node:
+        return self.node.get("pipelineInfo", "name")
+
+    @cached_property
+    def reachable(self) -> "list[PipelineComponent]":
+        """The backend never looks at a component that no task uses."""
+        found = [PipelineComponent(self.node["root"], self, is_root=True)]
+        by_name: dict[str, PipelineComponent] = {}
+        for component in found:  # grows as it goes, so nesting needs no recursion
+            for task in component.tasks:
+                name = task.reference.text
+                if name not in by_name and self.components[name]:
+                    by_name[name] = PipelineComponent(self.components[name], self, is_root=False)
+                    found.append(by_name[name])
+                if name in by_name:
+                    task.run_as(by_name[name])
+        return found
+
+    def parts(self) -> Iterator[View]:
+        for component in self.reachable:
+            yield component
+            if component.graph:
+                yield component.graph
+                yield from component.tasks
+            elif container := component.executor["container"]:
+                yield Program(container, self)
+
+    @cached_property
+    def caching_components(self) -> set[int]:
+        """The ids of the DAG components that have a caching task somewhere below them."""
+        users: dict[int, list[PipelineComponent]] = {}
+        pending = []
+        for component in self.reachable:
+            for task in component.tasks:
+                if task.subgraph:
+                    users.setdefault(id(task.component), []).append(component)
+                elif task.component and task.node.get("cachingOptions", "enableCache").value is True:
+                    pending.append(component)
+        found: set[int] = set()
+        while pending:
+            if id(component := pending.pop()) not in found:
+                found.add(id(component))
+                pending += users.get(id(component), [])
+        return found
+
+
+class PipelineComponent(View):
+    def __init__(self, node: Node, pipeline: Pipeline, *, is_root: bool) -> None:
+        self.node, self.resource, self.pipeline, self.is_root = node, pipeline, pipeline, is_root
+        self.inputs, self.outputs = _ports(node["inputDefinitions"]), _ports(node["outputDefinitions"])
+        self.label = node["executorLabel"]
+        self.executor = pipeline.executors[self.label.text] if self.label else self.label
+        self.graph: Graph | None = None
+        self.tasks: list[PipelineTask] = []
+        if dag := node["dag"]:
+            self.graph = graph = Graph(dag, pipeline, self.inputs, self.outputs)
+            self.tasks = [PipelineTask(entry, graph, self) for entry in dag["tasks"].entries if entry]
+            graph.tasks = {task.node.name: task for task in self.tasks}
+            graph.results = list(_results(dag["outputs"]))
+
+
+class PipelineTask(Task):
+    def __init__(self, node: Node, graph: Graph, parent: PipelineComponent) -> None:
+        super().__init__(node, graph)
+        self.parent, self.pipeline = parent, parent.pipeline
+        self.reference = node.get("componentRef", "name")
+        self.component: PipelineComponent | None = None
+        given = (node.get("inputs", "parameters"), node.get("inputs", "artifacts"))
+        self.arguments = [_argument(entry) for group in given for entry in group.entries]
+        self.lists_every_argument = not any(group.open for group in given)
+        for item in (node.get(iterator, "itemInput") for iterator in ("parameterIterator", "artifactIterator")):
+            self.arguments += [Link(item.text, item, converts=True)] if item else []
+            self.lists_every_argument &= not item.unknown
+        self.after = [name for name in node["dependentTasks"] if name]
+
+    def run_as(self, component: PipelineComponent) -> None:
+        self.component, self.subgraph = component, component.graph
+        self.inputs, self.outputs = component.inputs, component.outputs
+
+    @property
+    def is_importer(self) -> bool:
+        return bool(self.component and self.component.executor["importer"])
+
+
+class Platform(Resource):
+    """The second document of a compiled pipeline."""
+
+    target = BACKEND
+    generated = True
+
+    def __init__(self, node: Node, context: Context, pipeline: Pipeline | None = None) -> None:
+        super().__init__(node, context, "PlatformSpec")
+        self.check_schema(node, _schema_release(context), "PlatformSpec")
+        self.executors = node.get("platforms", "kubernetes", "deploymentSpec", "executors")
+        self._pipeline = pipeline
+
+    @property
+    def pipeline(self) -> Pipeline | None:
+        found = [self._pipeline] if self._pipeline else self.nearest(Pipeline, ("root",), bool, reach=1)
+        return found[0] if len(found) == 1 else None
+
+
+class PipelineVersion(KubernetesObject):
+    target = BACKEND
+    generated = True
+
+    def schema(self) -> tuple[SchemaRelease, str]:
+        return _schema_release(self.context)._replace(consumer=Consumer.CRD), self.kind
+
+
+def _ports(definitions: Node) -> Ports:
+    ports = Ports()
+    for group in (definitions["parameters"], definitions["artifacts"]):
+        ports.complete &= not group.open
+        for entry in group.entries:
+            optional = entry["isOptional"].unknown or entry["isOptional"].value is True
+            required = not optional and "defaultValue" not in entry.fields
+            required &= entry["parameterType"].text not in _SUPPLIED_BY_BACKEND
+            ports[entry.name] = Port(entry.key, entry["parameterType"], entry["defaultValue"], required)
+    return ports
+
+
+def _argument(entry: Node) -> Link:
+    source = entry["taskOutputParameter"] or entry["taskOutputArtifact"] or entry["taskFinalStatus"]
+    return Link(
+        entry.name,
+        entry,
+        source["producerTask"] or None,
+        source["outputParameterKey"] or source["outputArtifactKey"] or None,
+        entry["componentInputParameter"] or entry["componentInputArtifact"] or None,
+        converts=not entry["parameterExpressionSelector"].absent,
+    )
+
+
+def _results(outputs: Node) -> Iterator[Link]:
+    for entry in (*outputs["parameters"].entries, *outputs["artifacts"].entries):
+        choices = (*entry.get("valueFromOneof", "parameterSelectors"), *entry["artifactSelectors"])
+        for selector in (entry["valueFromParameter"], *choices):
+            if task := selector["producerSubtask"]:
+                yield Link(
+                    entry.name, entry, task, selector["outputParameterKey"] or selector["outputArtifactKey"] or None
+                )

@@ -1,0 +1,158 @@
+"""KFP v1 components, and the TaskSpec and PipelineRunSpec that wrap them."""
+
+from collections.abc import Iterator
+
+from jobs_lint.kinds.pipelines.graphs import Graph, Link, Port, Ports, Task
+from jobs_lint.kubernetes.pods import Program
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.targets import COMPONENTS
+from jobs_lint.views.base import Context, Resource, View
+from jobs_lint.wording import closest
+
+INPUT_PLACEHOLDERS = ("inputValue", "inputPath", "inputUri", "inputMetadata", "inputOutputPortName", "isPresent")
+OUTPUT_PLACEHOLDERS = ("outputPath", "outputUri")
+TRUTH_WORDS = ("y", "yes", "t", "true", "on", "1", "n", "no", "f", "false", "off", "0")
+_TANGLE_PREFIXES = ("cloud-pipelines.net/", "tangleml.com/")
+_PARAMETER_TYPES = "integer int double float string str text bool boolean dict list jsonobject jsonarray"
+
+
+def is_parameter_type(type_node: Node) -> bool:
+    """Anything else, or no type, is an artifact."""
+    return next(iter(type_node.fields), type_node.text).lower() in _PARAMETER_TYPES.split()
+
+
+def component_kind(root: Node) -> str | None:
+    """These files have no apiVersion or kind, so they are told by their shape."""
+    if not {"container", "graph"}.isdisjoint(root["implementation"].fields):
+        return "ComponentSpec"
+    if root["inputs"].items or root["outputs"].items:  # then a slip in one of those two keys is still ours
+        for entry in (entry for entry in root.entries if entry.name.lower().startswith("impl")):
+            if any(key in ("container", "graph") or closest(key, ("container", "graph"), 0.8) for key in entry.fields):
+                return "ComponentSpec"
+    for kind, task in (("TaskSpec", root), ("PipelineRunSpec", root["rootTask"])):
+        if not {"spec", "url", "digest", "text"}.isdisjoint(task["componentRef"].fields):
+            return kind
+        if task.get("componentRef", "name") and not {"arguments", "executionOptions"}.isdisjoint(task.fields):
+            return kind
+    return None
+
+
+class ComponentFile(Resource):
+    target = COMPONENTS
+
+    def __init__(self, node: Node, context: Context, kind: str) -> None:
+        super().__init__(node, context, kind)
+        self.runtime = context.targets.components or ("tangle" if self._is_tangles() else "kfp1")
+        self.context = context._replace(targets=context.targets._replace(components=self.runtime))
+        is_tangle = self.runtime == "tangle"
+        self.check_schema(
+            node, SchemaRelease("tangle" if is_tangle else "kfp1", (), Consumer.COMPONENT), kind, lenient=is_tangle
+        )
+
+    def _is_tangles(self) -> bool:
+        return self.kind != "ComponentSpec" or any(
+            (node.name == "componentRef" and not {"text", "favorited"}.isdisjoint(node.fields))
+            or (node.name == "arguments" and any("dynamicData" in entry.fields for entry in node.entries))
+            or (node.name == "inputs" and any("value" in item.fields for item in node))
+            or (node.name == "annotations" and any(key.startswith(_TANGLE_PREFIXES) for key in node.fields))
+            for node in self.node.walk()
+        )
+
+    @property
+    def root_task(self) -> Node:
+        return self.node["rootTask"] if self.kind == "PipelineRunSpec" else self.node
+
+    @property
+    def name(self) -> Node:
+        return self.node["name"] if self.kind == "ComponentSpec" else self.root_task.get("componentRef", "spec", "name")
+
+    def parts(self) -> Iterator[View]:
+        if self.kind == "ComponentSpec":
+            yield from Component(self.node, self, is_nested=False).parts()
+        else:
+            graph = Graph(self.root_task["componentRef"], self, Ports(), Ports())
+            graph.tasks[""] = task = ComponentTask(self.root_task, graph, self)
+            yield graph
+            yield from task.parts()
+
+
+class Component(View):
+    def __init__(self, node: Node, file: ComponentFile, *, is_nested: bool) -> None:
+        self.node, self.resource, self.runtime, self.is_nested = node, file, file.runtime, is_nested
+        self.inputs, self.outputs = _ports(node["inputs"]), _ports(node["outputs"])
+        self.container = node.get("implementation", "container")
+        self.words = [*self.container["command"], *self.container["args"]]
+        self.graph: Graph | None = None
+        self.tasks: list[ComponentTask] = []
+        # Only Tangle and kfp 1.8 get as far as the inside of a graph.
+        if (written := node.get("implementation", "graph")) and file.runtime != "kfp2":
+            self.graph = graph = Graph(written, file, self.inputs, self.outputs)
+            self.tasks = [ComponentTask(entry, graph, file) for entry in written["tasks"].entries if entry]
+            graph.tasks = {task.node.name: task for task in self.tasks}
+            graph.results = [_link(entry) for entry in written["outputValues"].entries]
+        self.placeholders = [entry for word in self.words for entry in word.walk() if entry.name]
+        self._uses = {(entry.name, entry.text) for entry in self.placeholders}
+
+    def parts(self) -> Iterator[View]:
+        yield self
+        if self.container:
+            yield Program(self.container, self.resource)
+        if self.graph:
+            yield self.graph
+        for task in self.tasks:
+            yield from task.parts()
+
+    def uses(self, port: str, *placeholders: str) -> bool:
+        return any((placeholder, port) in self._uses for placeholder in placeholders)
+
+    @property
+    def command_is_known(self) -> bool:
+        lists = (self.container["command"], self.container["args"])
+        return bool(self.container) and not any(node.open for one in lists for node in one.walk())
+
+    @property
+    def volatile(self) -> Node:
+        return self.node.get("metadata", "annotations", "volatile_component")
+
+
+class ComponentTask(Task):
+    def __init__(self, node: Node, graph: Graph, file: ComponentFile) -> None:
+        super().__init__(node, graph)
+        self.runtime, self.reference, self.options = file.runtime, node["componentRef"], node["executionOptions"]
+        spec = self.reference["spec"]
+        self.component = Component(spec, file, is_nested=True) if spec else None
+        if self.component:
+            self.inputs, self.outputs = self.component.inputs, self.component.outputs
+            self.subgraph = self.component.graph
+        self.arguments = [_link(entry) for entry in node["arguments"].entries]
+        self.lists_every_argument = not node["arguments"].open
+        # kfp 1.8 never looks inside a condition.
+        self.conditions = [_link(node["isEnabled"])] if file.runtime == "tangle" and node["isEnabled"] else []
+
+    def reads_input(self, name: str) -> bool:
+        """Whether the component needs this input's value in order to compile."""
+        if self.subgraph:
+            links = [link for task in self.subgraph.tasks.values() for link in task.arguments] + self.subgraph.results
+            return any(link.graph_input and link.graph_input.text == name for link in links)
+        return bool(self.component and self.component.uses(name, "inputValue", "inputPath", "inputUri"))
+
+    def parts(self) -> Iterator[View]:
+        yield self
+        if self.component:
+            yield from self.component.parts()
+
+
+def _ports(listed: Node) -> Ports:
+    ports = Ports()
+    ports.complete = not listed.open and all(item["name"] for item in listed)
+    for item in listed:
+        if name := item["name"]:
+            required = item["default"].absent and (item["optional"].absent or item["optional"].value is False)
+            ports.setdefault(name.text, Port(name, item["type"], item["default"], required))
+    return ports
+
+
+def _link(entry: Node) -> Link:
+    output, graph_input = entry["taskOutput"], entry.get("graphInput", "inputName")
+    return Link(entry.name, entry, output["taskId"] or None, output["outputName"] or None, graph_input or None)

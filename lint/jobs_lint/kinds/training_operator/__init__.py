@@ -1,0 +1,1 @@
+"""The Kubeflow training operator: PyTorchJob and its kin."""

@@ -1,0 +1,1 @@
+"""What every kind shares: objects, pods, quantities, names and selectors."""

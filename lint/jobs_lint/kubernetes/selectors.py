@@ -1,0 +1,124 @@
+"""The label tests in a selector, from every place and syntax that has them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jobs_lint.fixes.edits import Edit, Rename, Replace, SetValue
+from jobs_lint.kinds.training_operator.labels import OLD_KEYS, is_operator_key
+from jobs_lint.syntax.nodes import Node
+
+_LABEL_FIELD = r"""metadata\.labels\[['"](.*)['"]\]"""
+_KUBECTL_LINE = r"\bkubectl [^\n;|&]{1,2000}"
+_KUBECTL_ON_PODS = r" (?:logs|po|pods?|svc|services?) "
+_KUBECTL_SELECTOR = r""" (?:-l|--selector)[ =]?["']?([\w./=!,${}-]+)"""
+_PROMETHEUS_PREFIX = "__meta_kubernetes_pod_label_"
+
+
+class Term(NamedTuple):
+    key: str
+    node: Node  # where the key is written
+    values: list[Node]  # empty where only the key matters
+    requires: bool = True  # false where a pod need not have the label to match
+    written: str = ""  # the key's spelling inside a longer string
+    literal: str = ""  # the value, where it too is inside a string
+
+    @property
+    def texts(self) -> list[str]:
+        """The values that it accepts, or none if any is unknown."""
+        if self.literal:
+            return [self.literal]
+        return [value.text for value in self.values] if all(self.values) else []
+
+    def rewritten(self, key: str, value: str = "") -> list[Edit]:
+        """The edits that give this term another key, and perhaps another value."""
+        owner = self.node.owner
+        if self.literal and value:
+            return []
+        if self.written:
+            spelt = _prometheus_name(key) if self.written.startswith(_PROMETHEUS_PREFIX) else key
+            return [Replace(owner, self.written, spelt)]
+        renaming: Edit = Rename(owner, key) if self.values[:1] == [owner] else SetValue(owner, key)
+        return [*(SetValue(node, value) for node in self.values if value), renaming]
+
+
+Site = tuple[Node, list[Term]]
+
+
+def pod_sites(spec: Node) -> Iterator[Site]:
+    for rule in placement_rules(spec):
+        keys = [*rule["matchLabelKeys"], *rule["mismatchLabelKeys"]]
+        yield rule, label_selector_terms(rule["labelSelector"]) + [Term(key.text, key, [], False) for key in keys]
+    for container in (*spec["initContainers"], *spec["containers"]):
+        words = [*container["command"], *container["args"]]
+        if any("kubectl" in word.text for word in words):
+            yield from _kubectl_sites(words)
+
+
+def placement_rules(spec: Node) -> Iterator[Node]:
+    """A pod's affinity terms and spread constraints: all that has a labelSelector and a topologyKey."""
+    if affinity := spec["affinity"]:
+        for side in (affinity["podAffinity"], affinity["podAntiAffinity"]):
+            yield from side["requiredDuringSchedulingIgnoredDuringExecution"]
+            yield from (item["podAffinityTerm"] for item in side["preferredDuringSchedulingIgnoredDuringExecution"])
+    yield from spec["topologySpreadConstraints"]
+
+
+def equality_terms(labels: Node) -> list[Term]:
+    return [Term(entry.name, entry.key, [entry]) for entry in labels.entries if not entry.absent]
+
+
+def label_selector_terms(selector: Node) -> list[Term]:
+    terms = equality_terms(selector["matchLabels"])
+    for item in selector["matchExpressions"]:
+        values = [*item["values"], *([item["values"]["more"]] if item["values"].open else [])]
+        terms.append(Term(item["key"].text, item["key"], values, item["operator"].text in ("In", "Exists")))
+    return terms
+
+
+def object_sites(kind: str, spec: Node) -> Iterator[Site]:
+    """The selectors of a Service, a monitor, a policy, or any object with a pod."""
+    if kind == "Service":
+        yield spec["selector"], equality_terms(spec["selector"])
+    elif kind in ("PodMonitor", "ServiceMonitor", "PodDisruptionBudget", "PodDefault"):
+        yield spec["selector"], [*label_selector_terms(spec["selector"]), *_monitor_terms(spec)]
+    elif kind == "NetworkPolicy":
+        peers = [peer for rule in (*spec["ingress"], *spec["egress"]) for peer in (*rule["from"], *rule["to"])]
+        for holder in (spec, *peers):
+            yield holder["podSelector"], label_selector_terms(holder["podSelector"])
+    else:
+        yield from pod_sites(spec if kind == "Pod" else spec.get("template", "spec"))
+
+
+def field_ref_terms(spec: Node) -> Iterator[Term]:
+    """The operator's labels that a pod reads through the downward API."""
+    for path in (node for node in spec.walk() if node.name == "fieldPath"):
+        if (found := re.fullmatch(_LABEL_FIELD, path.text)) and is_operator_key(found[1]):
+            yield Term(found[1], path.part(found[1]), [], requires=False, written=found[1])
+
+
+def _kubectl_sites(words: list[Node]) -> Iterator[Site]:
+    for line in re.findall(_KUBECTL_LINE, " ".join(word.text for word in words)):
+        found = re.search(_KUBECTL_ON_PODS, f"{line} ") and re.search(_KUBECTL_SELECTOR, line)
+        if found and (word := next((word for word in words if found[1] in word.text), None)):
+            yield word, [_kubectl_term(test, word) for test in found[1].split(",")]
+
+
+def _kubectl_term(test: str, word: Node) -> Term:
+    key, _, value = test.partition("=")
+    requires, key = "!" not in key, key.strip("!")
+    return Term(key, word.part(key), [], requires, key, "" if "$" in value or "{" in value else value.lstrip("="))
+
+
+def _prometheus_name(key: str) -> str:
+    return _PROMETHEUS_PREFIX + re.sub(r"\W", "_", key)
+
+
+def _monitor_terms(spec: Node) -> Iterator[Term]:
+    yield from (
+        Term(label.text, label, [], requires=False) for label in (*spec["podTargetLabels"], *spec["targetLabels"])
+    )
+    endpoints = (*spec["podMetricsEndpoints"], *spec["endpoints"])
+    for label in (label for one in endpoints for step in one["relabelings"] for label in step["sourceLabels"]):
+        if key := next((key for key in OLD_KEYS if _prometheus_name(key) == label.text), None):
+            yield Term(key, label, [], requires=False, written=label.text)

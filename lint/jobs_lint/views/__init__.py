@@ -1,0 +1,1 @@
+"""What every view that a rule visits has in common."""
