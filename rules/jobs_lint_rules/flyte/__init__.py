@@ -1,0 +1,1 @@
+"""Flyte's pytorch tasks."""

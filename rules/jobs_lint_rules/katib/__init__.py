@@ -1,0 +1,1 @@
+"""A Katib Experiment does not fit the job that it runs."""

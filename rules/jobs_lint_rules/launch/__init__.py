@@ -1,0 +1,1 @@
+"""The pods start, and training does not."""

@@ -1,0 +1,1 @@
+"""The job does not end, or retry, as written."""

@@ -1,0 +1,1 @@
+"""The file is not the YAML that its author thinks it is."""
