@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from jobs_lint.manual import description
-from jobs_lint_rules import GROUPS, all_rules
+from jobs_lint_rules import all_rules
 
 PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
 _INTRODUCTION = """\
@@ -18,7 +18,7 @@ file says. A **warning** is very likely trouble. `jobs-lint --explain RULE` prin
 
 def render() -> str:
     parts = [_INTRODUCTION]
-    for group in GROUPS:
+    for group in dict.fromkeys(rule.group for rule in all_rules()):
         parts.append(f"## {group}\n")
         for rule in (rule for rule in all_rules() if rule.group == group):
             parts.append(f"### {rule.name}\n\n{description(rule)} [Examples](../fixtures/{rule.name}).\n")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from inspect import cleandoc
 
-from jobs_lint.rule import Rule
+from jobs_lint.catalogue import Rule
 
 _HERE = os.path.dirname(__file__)
 # A wheel carries each rule's examples. In a checkout they are where the tests read them.

@@ -1,25 +1,30 @@
 """The config file and policy files. A rule's settings are read off its keyword parameters."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from jobs_lint.catalogue import Quantity, Rule
 from jobs_lint.kinds.registry import API_VERSIONS
 from jobs_lint.targets import COMPONENTS, RANGES, RUNTIMES
 from jobs_lint_rules import all_rules
 from scripts.schemas.notation import Definitions, Schema, of, record
 
 SEVERITY = of("string", enum=["error", "warning"])
+_SETTING_TYPES: dict[Any, Schema] = {
+    bool: of("boolean"),
+    int: of("int32", minimum=0),
+    str: of("string"),
+    Quantity: of("string", format="quantity"),
+    Sequence[str]: of("[string]"),
+}
 
 
-def _setting(python: Any) -> Schema:
-    return {int: of("int32", minimum=0), str: of("string", format="quantity")}.get(python) or of("[string]")
+def settings_of(rule: Rule) -> Schema:
+    return record(**{name: _SETTING_TYPES[setting.type] for name, setting in rule.settings.items()})
 
 
 def config() -> Definitions:
-    settings = {
-        rule.name: record(**{name: _setting(python) for name, (python, _) in rule.settings.items()})
-        for rule in all_rules()
-        if rule.settings
-    }
+    settings = {rule.name: settings_of(rule) for rule in all_rules() if rule.settings}
     releases: dict[str, str | Schema] = {name: {"type": ["string", "number"]} for name in RANGES}
     per_path: dict[str, str | Schema] = {
         **dict.fromkeys(("select", "extend-select", "ignore"), "[string]"),

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from itertools import chain
 
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
@@ -46,9 +47,9 @@ def load(path: str, schema: str) -> Node | None:
         )
     if repeats:
         raise mistake(repeats[0].winner.key, f"`{repeats[0].winner.name}` is given twice")
-    if root and (faults := check(root, definition(SchemaRelease(schema, (), Consumer.CONFIG), "Root"), {})):
-        fault = faults[0]
-        raise mistake(fault.node, fault.message if fault.message.endswith("?") else f"{fault.message}; {fault.help}")
+    problems = check(root, definition(SchemaRelease(schema, (), Consumer.CONFIG), "Root"), {}) if root else ()
+    if first := next(chain(*problems), None):
+        raise mistake(first.node, first.message if first.message.endswith("?") else f"{first.message}; {first.help}")
     return root
 
 

@@ -9,15 +9,16 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from jobs_lint.catalogue import Catalogue, Rule
 from jobs_lint.config.loading import load, mistake
 from jobs_lint.errors import JobsLintError
 from jobs_lint.kubernetes.pods import Container, Pod, Workload
-from jobs_lint.rule import Problem, Rule, Severity
+from jobs_lint.problems import Problem, Severity
 from jobs_lint.syntax.nodes import Node, written
 from jobs_lint.views.base import View
 from jobs_lint.wording import closest, code
 
-GROUP = "custom"
+GROUP = Catalogue().group("custom")
 _VISITED: dict[str, type[View]] = {"job": Workload, "pod": Pod, "container": Container}
 # These keywords fail for what is not written, which a template or a patch may yet supply.
 _ABOUT_ABSENCE = ("required", "dependentRequired", "minProperties", "minItems", "maxItems")
@@ -34,7 +35,7 @@ def load_policies(path: str, taken: Sequence[Rule]) -> list[Rule]:
         name = entry["name"]
         if not re.fullmatch(r"[a-z][a-z0-9-]*", name.text):
             raise mistake(name, f"{code(name.text)} cannot name a rule: use lower-case letters, digits and dashes")
-        if name.text in ("all", GROUP) or any(name.text in (rule.name, rule.group) for rule in (*taken, *rules)):
+        if name.text in ("all", GROUP.name) or any(name.text in (rule.name, rule.group) for rule in (*taken, *rules)):
             raise mistake(name, f"a rule or group is already called {code(name.text)}")
         rules.append(_rule(entry))
     return rules

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from jobs_lint.rule import Rule
+from jobs_lint.catalogue import Rule
 from jobs_lint.wording import closest, code
 
 ALL = "all"

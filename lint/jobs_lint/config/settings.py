@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from jobs_lint.catalogue import Check, Rule
 from jobs_lint.config.loading import find_config, load, mistake
 from jobs_lint.config.patterns import matches
 from jobs_lint.config.selection import expand, unknown_name
 from jobs_lint.errors import JobsLintError
-from jobs_lint.rule import Check, Rule, Severity
+from jobs_lint.problems import Severity
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets

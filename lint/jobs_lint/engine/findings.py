@@ -3,12 +3,12 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.config.settings import Profile
 from jobs_lint.engine.problems import Raised
 from jobs_lint.engine.redaction import Redactor
 from jobs_lint.fixes.repairs import Planner, Repair
 from jobs_lint.results import Excerpt, Finding, Related
-from jobs_lint.rule import Rule
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.extents import Extent
 from jobs_lint.syntax.nodes import Missing, Node, written

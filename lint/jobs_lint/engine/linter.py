@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.config.settings import Configs, Options
 from jobs_lint.engine.checker import FileCheck
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.fixes import repairs
 from jobs_lint.kinds.sniffing import looks_like_ours, may_concern_us
 from jobs_lint.results import Result, Skipped
-from jobs_lint.rule import Rule
 from jobs_lint.syntax.extents import TOO_LARGE, holds_oversized_document
 from jobs_lint.syntax.source import Source
 from jobs_lint.workspace.files import NotAFile, display_path, files_under, read_bytes

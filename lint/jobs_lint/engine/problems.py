@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jobs_lint.rule import Problem, Rule
+from jobs_lint.catalogue import Rule
+from jobs_lint.problems import Problem
 from jobs_lint.syntax.documents import Document
 from jobs_lint.views.base import Resource
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from jobs_lint.rule import Rule
+from jobs_lint.catalogue import Rule
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node, Scalar, point
 from jobs_lint.syntax.source import Source

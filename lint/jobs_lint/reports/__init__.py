@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from importlib import import_module
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.results import Result
-from jobs_lint.rule import Rule
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit")
 

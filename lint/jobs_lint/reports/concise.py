@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from click import style
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.reports.common import plain, plain_path, summary
 from jobs_lint.reports.text import COLOURS
 from jobs_lint.results import Result
-from jobs_lint.rule import Rule
 
 
 def render(result: Result, rules: Sequence[Rule]) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.reports.common import plain, summary, with_help
 from jobs_lint.results import Finding, Result
-from jobs_lint.rule import Rule
 
 
 def render(result: Result, rules: Sequence[Rule]) -> str:

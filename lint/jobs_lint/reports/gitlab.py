@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.reports.common import fingerprints, to_json, with_help
 from jobs_lint.results import Result
-from jobs_lint.rule import Rule
 
 _SEVERITIES = {"error": "major", "warning": "minor"}
 

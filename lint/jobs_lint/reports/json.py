@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.reports.common import to_json
 from jobs_lint.results import Finding, Result
-from jobs_lint.rule import Rule
 
 VERSION = 1
 _INTERNAL = ("stable_field", "excerpt")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.reports.common import plain, with_help
 from jobs_lint.results import Result
-from jobs_lint.rule import Rule
 
 
 def render(result: Result, rules: Sequence[Rule]) -> str:

@@ -5,9 +5,9 @@ from inspect import cleandoc
 from typing import Any
 from urllib.parse import quote
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.reports.common import fingerprints, to_json, with_help
 from jobs_lint.results import Finding, Result
-from jobs_lint.rule import Rule
 from jobs_lint.version import __version__
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
+from jobs_lint.catalogue import Rule
 from jobs_lint.reports.common import plain, plain_path, summary
 from jobs_lint.results import Excerpt, Finding, Result
-from jobs_lint.rule import Rule
 
 COLOURS = {"error": "red", "warning": "yellow"}
 

@@ -4,10 +4,10 @@ Whatever the walk finds wrong it also marks unknown in the tree. Rules run after
 a misspelt key as a missing one, or reasons from a value of the wrong type.
 """
 
-from enum import Enum, auto
 from typing import NamedTuple
 
-from jobs_lint.fixes.edits import Fix, SetValue, safe_fix
+from jobs_lint.fixes.edits import SetValue, safe_fix
+from jobs_lint.problems import Problem
 from jobs_lint.schemas.hints import Trail, explain
 from jobs_lint.schemas.limits import broken_limit
 from jobs_lint.schemas.shapes import Consumer, Shape
@@ -30,34 +30,23 @@ _SCALAR_NOUNS = {str: "a string", int: "a number", float: "a number", bool: "a b
 _KEY_DEFAULTS = {"protocol": "TCP"}
 
 
-class Kind(Enum):
-    UNKNOWN_FIELD = auto()
-    WRONG_TYPE = auto()
-    MISSING_FIELD = auto()
-    INVALID_VALUE = auto()
-    DUPLICATE_ITEM = auto()
+class SchemaProblems(NamedTuple):
+    """A problem has a `target` if another release would accept the value."""
+
+    unknown_fields: list[Problem]
+    wrong_types: list[Problem]
+    invalid_values: list[Problem]
+    missing_fields: list[Problem]
+    duplicate_items: list[Problem]
 
 
-class Fault(NamedTuple):
-    kind: Kind
-    node: Node
-    message: str
-    help: str
-    fix: Fix | None = None
-    first: Node | None = None  # the item that a duplicate repeats
-    target: str = ""  # set if another release would accept it
-
-
-def check(root: Node, shape: Shape, alternatives: dict[int, list[Node]], *, lenient: bool = False) -> list[Fault]:
+def check(root: Node, shape: Shape, alternatives: dict[int, list[Node]], *, lenient: bool = False) -> SchemaProblems:
     """A `lenient` reader ignores unknown keys, so only those that are plainly slips are faults."""
     walk = _Walk(shape.schema_release.consumer, alternatives, lenient)
     walk.value(root, shape)
     # A key that was found astray further down the file is not also missing from its home.
-    return [
-        fault
-        for fault in walk.faults
-        if fault.kind is not Kind.MISSING_FIELD or (fault.node.owner.start, fault.node.name) not in walk.astray
-    ]
+    missing = [one for one in walk.problems.missing_fields if (one.node.owner.start, one.node.name) not in walk.astray]
+    return walk.problems._replace(missing_fields=missing)
 
 
 class _Walk:
@@ -65,7 +54,7 @@ class _Walk:
         self.consumer = consumer
         self.lenient = lenient
         self.alternatives = alternatives
-        self.faults: list[Fault] = []
+        self.problems = SchemaProblems([], [], [], [], [])
         self.trail: Trail = []
         self.opened: set[int] = set()
         self.missing_levels: set[int] = set()
@@ -81,7 +70,7 @@ class _Walk:
         elif kind is not Scalar or type(node.value) not in shape.scalar_types:
             return kind is Unknown or self._other_type(node, shape)
         if shape.is_limited and (broken := broken_limit(node, shape)):
-            self.faults.append(Fault(Kind.INVALID_VALUE, node, *broken))
+            self.problems.invalid_values.append(Problem(node, *broken))
             return False
         return True
 
@@ -108,7 +97,7 @@ class _Walk:
     def _lacks(self, node: Node, names: list[str]) -> None:
         owner = code(node.name) if node.name else "this item" if self.trail else "this document"
         message, advice = f"{owner} has no {listing(names)}", f"add {listing(names, 'and')}"
-        self.faults.append(Fault(Kind.MISSING_FIELD, node[names[0]], message, advice))
+        self.problems.missing_fields.append(Problem(node[names[0]], message, advice))
         for name in names:
             forget(node, name)
         if not any(node.entries):  # an empty mapping is one slip, whatever else it should hold
@@ -145,7 +134,9 @@ class _Walk:
             self.missing_levels.add(mapping.start)
             for near in (mapping, home.owner):
                 leave_open(near)
-        self.faults.append(Fault(Kind.UNKNOWN_FIELD, entry.key, hint.message, hint.help, hint.fix, target=hint.target))
+        self.problems.unknown_fields.append(
+            Problem(entry.key, hint.message, hint.help, fix=hint.fix, target=hint.target)
+        )
 
     def _sequence(self, node: Node, shape: Shape) -> None:
         if not (item_shape := shape.items):
@@ -170,7 +161,9 @@ class _Walk:
             ):
                 message = f"{code(node.name)} has two items with {keys[0]} {code(part.text)}"
                 advice = "remove one: the API server refuses the repeat"
-                self.faults.append(Fault(Kind.DUPLICATE_ITEM, part, message, advice, first=first[keys[0]]))
+                self.problems.duplicate_items.append(
+                    Problem(part, message, advice, {first[keys[0]]: "first given here"})
+                )
                 node.items[index] = Unknown(item)
 
     def _other_type(self, node: Node, shape: Shape) -> bool:
@@ -201,8 +194,8 @@ class _Walk:
         elif type(node) is Mapping and "string" in shape.types:
             advice = "if it is text with a colon or braces in it, quote it"
         dated = "x-earlier" in self.trail[-1][1].all_fields.get(node.name, ()) if self.trail else False
-        self.faults.append(
-            Fault(Kind.WRONG_TYPE, node, message, advice, fix, target=shape.schema_release.target if dated else "")
+        self.problems.wrong_types.append(
+            Problem(node, message, advice, fix=fix, target=shape.schema_release.target if dated else "")
         )
         return False
 

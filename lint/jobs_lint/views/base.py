@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
 from jobs_lint.schemas.shapes import SchemaRelease, definition
-from jobs_lint.schemas.walk import Fault, check
+from jobs_lint.schemas.walk import SchemaProblems, check
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.source import Source
@@ -58,7 +58,7 @@ class Resource(View):
 
     def __init__(self, node: Node, context: Context, kind: str) -> None:
         self.node, self.context, self.kind = node, context, kind
-        self.faults: list[Fault] = []
+        self.schema_problems = SchemaProblems([], [], [], [], [])
 
     @property
     def resource(self) -> "Resource":  # type: ignore[override]
@@ -87,6 +87,6 @@ class Resource(View):
         return iter(())
 
     def check_schema(self, node: Node, schema_release: SchemaRelease, name: str, *, lenient: bool = False) -> None:
-        self.faults += check(
-            node, definition(schema_release, name), self.context.document.alternatives, lenient=lenient
-        )
+        found = check(node, definition(schema_release, name), self.context.document.alternatives, lenient=lenient)
+        for problems, more in zip(self.schema_problems, found, strict=True):
+            problems.extend(more)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from jobs_lint.kinds.trainer import Runtime, TrainJob
 from jobs_lint.kinds.training_operator.jobs import PyTorchJob, Replica, TrainingJob
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.rule import OPERATOR, Problem, Rename, Severity, code, listing, rule, safe_fix, suggest
+from jobs_lint.rule import OPERATOR, Problem, Rename, Severity, code, listing, safe_fix, suggest
 from jobs_lint_rules._names import is_service_name, is_subdomain
 from jobs_lint_rules._tables import Table, at_least, is_empty, one_of
+from jobs_lint_rules.groups import ADMISSION
 
 _MULTIKUEUE = "kueue.x-k8s.io/multikueue"
 _MPI_V2_SPEC = Table(
@@ -22,7 +23,7 @@ _MANAGED_BY = one_of("kubeflow.org/training-operator", _MULTIKUEUE, even_empty=T
 _MPI_V2_RESTART = one_of("Never", "OnFailure")
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
     """A job's name cannot be the start of a host name.
 
@@ -40,7 +41,7 @@ def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
         yield Problem(job.name, f"the name {code(name)} {fault}, so the operator refuses the job", advice)
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def missing_default_container(replica: Replica) -> Iterator[Problem]:
     """A replica has no container with the name that the operator looks for.
 
@@ -57,7 +58,7 @@ def missing_default_container(replica: Replica) -> Iterator[Problem]:
         yield Problem(first, message, f"rename the training container to {code(name)}")
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def missing_image(container: Container) -> Iterator[Problem]:
     """A container has no image.
 
@@ -76,7 +77,7 @@ def _neither_has_an_image(job: TrainJob) -> Iterator[Problem]:
             yield Problem(job.trainer["image"], message, "add `trainer.image`", {base.name: "the runtime's container"})
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def unknown_replica_type(replica: Replica) -> Iterator[Problem]:
     """A replica's key is not a role of this kind.
 
@@ -96,7 +97,7 @@ def unknown_replica_type(replica: Replica) -> Iterator[Problem]:
         yield Problem(replica.key, f"the role {code(written)} is spelt {code(replica.role)}", "rename it", fix=fix)
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def missing_replica(job: TrainingJob) -> Iterator[Problem]:
     """A job lacks a replica that it must have.
 
@@ -115,7 +116,7 @@ def missing_replica(job: TrainingJob) -> Iterator[Problem]:
             yield Problem(policy, "an elastic job needs a Worker replica", "make the replicas `Worker`")
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def invalid_replica_count(replica: Replica) -> Iterator[Problem]:
     """A role has a number of replicas that the operator does not allow.
 
@@ -142,7 +143,7 @@ def invalid_replica_count(replica: Replica) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.ERROR, supersedes=("deprecated-field",))
+@ADMISSION.rule(Severity.ERROR, supersedes=("deprecated-field",))
 def conflicting_fields(job: TrainingJob) -> Iterator[Problem]:
     """Two fields exclude each other.
 
@@ -159,7 +160,7 @@ def conflicting_fields(job: TrainingJob) -> Iterator[Problem]:
         yield Problem(master.key, message, "keep `Chief`", {chief.key: "also here"})
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def invalid_run_policy(job: TrainingJob) -> Iterator[Problem]:
     """The operator refuses a run policy or a restart policy.
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.trainer import STEP_CONTAINERS, Runtime, TrainJob
-from jobs_lint.rule import TRAINER, Node, Problem, Severity, code, listing, rule, suggest
+from jobs_lint.rule import TRAINER, Node, Problem, Severity, code, listing, suggest
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._names import is_subdomain
+from jobs_lint_rules.groups import ADMISSION
 
 # For each framework: the first release that checks, and the variables that it keeps for itself.
 _RESERVED = {
@@ -25,7 +26,7 @@ _RESERVED = {
 _TORCHTUNE_OWNS = ("output_dir", "tokenizer.path", "tokenizer.merges_file", "checkpointer.checkpoint_dir")
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def reserved_env(job: TrainJob) -> Iterator[Problem]:
     """A TrainJob sets a variable that its runtime's framework reserves.
 
@@ -45,7 +46,7 @@ def reserved_env(job: TrainJob) -> Iterator[Problem]:
                 )
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def invalid_runtime(runtime: Runtime) -> Iterator[Problem]:
     """A runtime's trainer or initializer job is not laid out as Trainer needs.
 
@@ -66,7 +67,7 @@ def invalid_runtime(runtime: Runtime) -> Iterator[Problem]:
             yield Problem(place, message, f"rename its container to {code(needed)}", {job.ancestor: "the step"})
 
 
-@rule(Severity.ERROR)
+@ADMISSION.rule(Severity.ERROR)
 def runtime_mismatch(job: TrainJob) -> Iterator[Problem]:
     """A TrainJob asks for something that its runtime does not have or allow.
 

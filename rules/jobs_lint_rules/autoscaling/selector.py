@@ -7,12 +7,13 @@ from jobs_lint.kinds.registry import JOB_KINDS
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kinds.training_operator.labels import JOB_NAME, JOB_ROLE, REPLICA_TYPE, operator_labels
 from jobs_lint.kubernetes.selectors import equality_terms
-from jobs_lint.rule import OPERATOR, PLACEHOLDER, Node, Problem, Severity, code, dotted, rule, written
+from jobs_lint.rule import OPERATOR, PLACEHOLDER, Node, Problem, Severity, code, dotted, written
+from jobs_lint_rules.groups import AUTOSCALING
 
 _SOURCES = ("pods", "object", "external")
 
 
-@rule(Severity.ERROR, supersedes=("wrong-type", "unknown-field"))
+@AUTOSCALING.rule(Severity.ERROR, supersedes=("wrong-type", "unknown-field"))
 def hpa_selector_mismatch(scaling: Scaling) -> Iterator[Problem]:
     """An autoscaler cannot select the job's pods.
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from jobs_lint.kinds.autoscaler import Autoscaler, Scaling
 from jobs_lint.kinds.training_operator.jobs import PyTorchJob
 from jobs_lint.kubernetes.quantities import parse_quantity
-from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
+from jobs_lint.rule import Node, Problem, Severity, code, suggest
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import Table, at_least, at_most_one, between, exactly_one, must, one_of, required
+from jobs_lint_rules.groups import AUTOSCALING
 
 _BLOCKS = {
     "Resource": "resource",
@@ -59,7 +60,7 @@ _OWN_SPEC = Table(
 )
 
 
-@rule(Severity.ERROR)
+@AUTOSCALING.rule(Severity.ERROR)
 def hpa_invalid_spec(scaling: Scaling) -> Iterator[Problem]:
     """An autoscaler's spec would be refused.
 
@@ -78,7 +79,7 @@ def hpa_invalid_spec(scaling: Scaling) -> Iterator[Problem]:
             yield crossed_bounds(least, most)
 
 
-@rule(Severity.ERROR)
+@AUTOSCALING.rule(Severity.ERROR)
 def hpa_missing_request(scaling: Scaling) -> Iterator[Problem]:
     """An autoscaler targets the utilization of a resource that a Worker container does not request.
 
@@ -101,7 +102,7 @@ def hpa_missing_request(scaling: Scaling) -> Iterator[Problem]:
                 yield Problem(place, message, advice, {container.name: "this container"})
 
 
-@rule(Severity.WARNING)
+@AUTOSCALING.rule(Severity.WARNING)
 def hpa_bounds_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
     """An HPA scales a job beyond what its rendezvous allows.
 

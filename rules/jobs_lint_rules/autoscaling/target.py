@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from jobs_lint.kinds.autoscaler import Autoscaler
 from jobs_lint.kinds.registry import JOB_KINDS, KUBEFLOW, KUBEFLOW_V1, group_of
 from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
-from jobs_lint.rule import Problem, Put, SetValue, Severity, closest, code, dotted, rule, safe_fix, unsafe_fix
+from jobs_lint.rule import Problem, Put, SetValue, Severity, closest, code, dotted, safe_fix, unsafe_fix
+from jobs_lint_rules.groups import AUTOSCALING
 
 _SCALABLE = "only a PyTorchJob, a PaddleJob or a JAXJob can be scaled"
 
 
-@rule(Severity.ERROR)
+@AUTOSCALING.rule(Severity.ERROR)
 def hpa_target_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
     """An HPA's `scaleTargetRef` does not lead to a job that can be scaled.
 
@@ -68,7 +69,7 @@ def _missed_neighbour(hpa: Autoscaler) -> Iterator[Problem]:
         yield Problem(name, message, f"use {code(guess)}", {names[guess].name: "the job"}, Severity.WARNING, fix)
 
 
-@rule(Severity.ERROR)
+@AUTOSCALING.rule(Severity.ERROR)
 def hpa_conflict(hpa: Autoscaler) -> Iterator[Problem]:
     """Two autoscalers are aimed at one job.
 

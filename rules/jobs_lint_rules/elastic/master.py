@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from jobs_lint.kinds.flyte import FlyteTask, field
 from jobs_lint.kinds.training_operator.jobs import PyTorchJob, Replica
 from jobs_lint.launch.processes import command_of, overrides_node_count, plainly_not_torchrun
-from jobs_lint.rule import Fix, Problem, Put, Remove, SetValue, Severity, plural, rule, unsafe_fix
+from jobs_lint.rule import Fix, Problem, Put, Remove, SetValue, Severity, plural, unsafe_fix
 from jobs_lint.views.numbers import Number, is_count
+from jobs_lint_rules.groups import ELASTIC
 
 
-@rule(Severity.ERROR)
+@ELASTIC.rule(Severity.ERROR)
 def master_in_elastic_job(job: PyTorchJob) -> Iterator[Problem]:
     """An elastic job has a Master replica.
 

@@ -6,8 +6,9 @@ from jobs_lint.kinds.flyte import REPLICA_FIELDS, FlyteTask, field
 from jobs_lint.kinds.trainer import Runtime, TrainJob
 from jobs_lint.kinds.training_operator.jobs import PyTorchJob
 from jobs_lint.launch.processes import overrides_node_count, plainly_not_torchrun
-from jobs_lint.rule import Problem, Put, Remove, Severity, code, plural, rule, safe_fix, suggest
+from jobs_lint.rule import Problem, Put, Remove, Severity, code, plural, safe_fix, suggest
 from jobs_lint_rules._bounds import crossed_bounds
+from jobs_lint_rules.groups import ELASTIC
 
 _BACKENDS = ("c10d", "etcd", "etcd-v2", "static")
 
@@ -17,7 +18,7 @@ def _flags(job: PyTorchJob) -> str:
     return " ".join(word.text for pod in job.pods for one in pod.containers for word in one.words).replace("_", "-")
 
 
-@rule(Severity.ERROR)
+@ELASTIC.rule(Severity.ERROR)
 def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
     """An elastic job's bounds are impossible, or its pod count is outside them.
 
@@ -46,7 +47,7 @@ def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
             )
 
 
-@rule(Severity.ERROR)
+@ELASTIC.rule(Severity.ERROR)
 def broken_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
     """An elasticPolicy's rendezvous settings cannot work.
 
@@ -84,7 +85,7 @@ def broken_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
             yield Problem(backend, message, "set `rdzvHost` and `rdzvPort`, or use `c10d`")
 
 
-@rule(Severity.WARNING)
+@ELASTIC.rule(Severity.WARNING)
 def deprecated_field(job: PyTorchJob) -> Iterator[Problem]:
     """A field or a runtime is deprecated.
 

@@ -9,13 +9,14 @@ from jobs_lint.kinds.training_operator.labels import JOB_ROLE, REPLICA_TYPE, mea
 from jobs_lint.kinds.training_operator.selectors import Selector
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.launch.commands import shell_script, sources_a_file
-from jobs_lint.rule import OPERATOR, Node, Problem, Severity, code, rule
+from jobs_lint.rule import OPERATOR, Node, Problem, Severity, code
+from jobs_lint_rules.groups import ELASTIC
 
 # Printing a variable does no harm.
 _COMMENT_OR_ECHO = r"""(?<![^\s;&])(?:#[^\n]*|(?:echo|printf) (?:"[^"\n]*"|[^\n;&"])*)"""
 
 
-@rule(Severity.ERROR, supersedes=("deprecated-label",))
+@ELASTIC.rule(Severity.ERROR, supersedes=("deprecated-label",))
 def missing_master_reference(host: MasterHost) -> Iterator[Problem]:
     """Something refers to the Master of a job that has none.
 

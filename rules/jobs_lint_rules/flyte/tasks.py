@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.flyte import REPLICA_FIELDS, FlyteTask, field
-from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
+from jobs_lint.rule import Node, Problem, Severity, code, suggest
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import is_empty, one_of
+from jobs_lint_rules.groups import FLYTE
 
 _CUSTOM_FIELDS = {
     0: ("workers", "elasticConfig"),
@@ -27,7 +28,7 @@ def _settings(replica: Node) -> Node:
     return replica["common"] if not replica["common"].absent else replica
 
 
-@rule(Severity.WARNING)
+@FLYTE.rule(Severity.WARNING)
 def flyte_ignored_field(task: FlyteTask) -> Iterator[Problem]:
     """Flyte ignores a field of a pytorch task.
 
@@ -60,7 +61,7 @@ def flyte_ignored_field(task: FlyteTask) -> Iterator[Problem]:
                 )
 
 
-@rule(Severity.ERROR)
+@FLYTE.rule(Severity.ERROR)
 def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
     """Flyte refuses a pytorch task, or makes a job that cannot run.
 

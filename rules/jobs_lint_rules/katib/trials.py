@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.katib import Experiment
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
-from jobs_lint.rule import Problem, Severity, code, rule, suggest
+from jobs_lint.rule import Problem, Severity, code, suggest
+from jobs_lint_rules.groups import KATIB
 
 _JOB_CONDITIONS = ("Created", "Running", "Restarting", "Suspended", "Succeeded", "Failed")
 
 
-@rule(Severity.ERROR)
+@KATIB.rule(Severity.ERROR)
 def katib_container_mismatch(experiment: Experiment) -> Iterator[Problem]:
     """`primaryContainerName` names no container of the trial.
 
@@ -25,7 +26,7 @@ def katib_container_mismatch(experiment: Experiment) -> Iterator[Problem]:
         yield Problem(name, f"the trial has no container {code(name.text)}", suggest(name.text, names))
 
 
-@rule(Severity.WARNING)
+@KATIB.rule(Severity.WARNING)
 def katib_condition_mismatch(experiment: Experiment) -> Iterator[Problem]:
     """A trial waits for a condition that its job never reports.
 

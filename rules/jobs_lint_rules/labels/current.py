@@ -20,15 +20,16 @@ from jobs_lint.kinds.training_operator.labels import (
 from jobs_lint.kinds.training_operator.selectors import Selector
 from jobs_lint.kubernetes.pods import ISTIO_INJECT
 from jobs_lint.kubernetes.selectors import Term
-from jobs_lint.rule import OPERATOR, Problem, Severity, closest, code, rule, suggest
+from jobs_lint.rule import OPERATOR, Problem, Severity, closest, code, suggest
 from jobs_lint.views.numbers import is_count
+from jobs_lint_rules.groups import LABELS
 
 _QUEUE = "kueue.x-k8s.io/queue-name"
 # What each key can be on the pods of any job at all.
 _ANY_JOB = {REPLICA_TYPE: sorted(ALL_ROLES), JOB_ROLE: ["master", "launcher", "worker"], OPERATOR_NAME: OPERATOR_NAMES}
 
 
-@rule(Severity.ERROR)
+@LABELS.rule(Severity.ERROR)
 def unmatchable_selector(selector: Selector) -> Iterator[Problem]:
     """A selector uses the operator's keys with a value that no pod gets.
 
@@ -78,7 +79,7 @@ def _unmatched(selector: Selector, term: Term) -> Problem | None:
     return Problem(place, f"{owner} has {key}={term.texts[0]}", advice)
 
 
-@rule(Severity.WARNING)
+@LABELS.rule(Severity.WARNING)
 def overwritten_label(replica: Replica) -> Iterator[Problem]:
     """A pod template sets a label that the operator replaces.
 
@@ -99,7 +100,7 @@ def overwritten_label(replica: Replica) -> Iterator[Problem]:
             yield Problem(label.key, message, "remove it, or use a key of your own")
 
 
-@rule(Severity.WARNING)
+@LABELS.rule(Severity.WARNING)
 def misplaced_label(job: TrainingJob | TrainJob | BatchJob) -> Iterator[Problem]:
     """A label or annotation is in a place where nothing reads it.
 

@@ -20,10 +20,11 @@ from jobs_lint.kinds.training_operator.selectors import Selector, selectors_of
 from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.kubernetes.selectors import Term, equality_terms, placement_rules
-from jobs_lint.rule import OPERATOR, Fix, Node, Problem, Remove, Severity, code, rule, safe_fix, unsafe_fix
+from jobs_lint.rule import OPERATOR, Fix, Node, Problem, Remove, Severity, code, safe_fix, unsafe_fix
+from jobs_lint_rules.groups import LABELS
 
 
-@rule(Severity.ERROR)
+@LABELS.rule(Severity.ERROR)
 def deprecated_label(selector: Selector) -> Iterator[Problem]:
     """A label key is one that the operator, or Kubernetes, no longer sets.
 

@@ -8,13 +8,14 @@ from jobs_lint.kubernetes.pods import DEFAULT_SHARED_MEMORY, Container, Pod
 from jobs_lint.kubernetes.quantities import MI, quantity
 from jobs_lint.launch.commands import Launcher
 from jobs_lint.launch.processes import Launch, command_of
-from jobs_lint.rule import Node, Problem, Severity, code, plural, rule
+from jobs_lint.rule import Node, Problem, Severity, code, plural
 from jobs_lint.views.numbers import is_count
+from jobs_lint_rules.groups import LAUNCH
 
 _OWN_RENDEZVOUS = r"(?i)rdzv|master[-_]?(addr|ip)|init[-_]method|dist[-_]url|standalone|nnodes|tcp://|file://|-worker-0"
 
 
-@rule(Severity.WARNING)
+@LAUNCH.rule(Severity.WARNING)
 def no_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
     """Several Workers have no way to find each other.
 
@@ -34,7 +35,7 @@ def no_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
             )
 
 
-@rule(Severity.ERROR)
+@LAUNCH.rule(Severity.ERROR)
 def launcher_flag_conflict(launch: Launch) -> Iterator[Problem]:
     """A torchrun flag contradicts the number of pods.
 
@@ -67,7 +68,7 @@ def launcher_flag_conflict(launch: Launch) -> Iterator[Problem]:
         yield Problem(flag.node, message, "remove the flag: the operator sets the number", related)
 
 
-@rule(Severity.ERROR)
+@LAUNCH.rule(Severity.ERROR)
 def invalid_process_count(launch: Launch) -> Iterator[Problem]:
     """`nprocPerNode` is a value that torchrun does not take.
 
@@ -81,7 +82,7 @@ def invalid_process_count(launch: Launch) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.WARNING)
+@LAUNCH.rule(Severity.WARNING)
 def processes_exceed_gpus(launch: Launch) -> Iterator[Problem]:
     """A pod starts more processes than it has GPUs.
 
@@ -99,7 +100,7 @@ def _fewer_ranks(launch: Launch) -> bool:
     return bool(flag) and not (flag and flag.number and pods and gpus and flag.number.value > pods.value * gpus.value)
 
 
-@rule(Severity.WARNING)
+@LAUNCH.rule(Severity.WARNING)
 def idle_gpus(launch: Launch) -> Iterator[Problem]:
     """A pod holds more GPUs than it starts processes.
 
@@ -118,7 +119,7 @@ def idle_gpus(launch: Launch) -> Iterator[Problem]:
     yield Problem(processes.node, message, f"set it to {gpus.value}, or lower the limit", {gpus.node: "the GPUs"})
 
 
-@rule(Severity.WARNING)
+@LAUNCH.rule(Severity.WARNING)
 def nproc_without_launcher(launch: Launch) -> Iterator[Problem]:
     """`nprocPerNode` is above 1, but the command is plain Python.
 
@@ -132,7 +133,7 @@ def nproc_without_launcher(launch: Launch) -> Iterator[Problem]:
         yield Problem(declared.node, message, "start the script with `torchrun`", related)
 
 
-@rule(Severity.ERROR)
+@LAUNCH.rule(Severity.ERROR)
 def mpi_slots_exceeded(launch: Launch) -> Iterator[Problem]:
     """mpirun asks for more processes than the workers have slots.
 
@@ -148,7 +149,7 @@ def mpi_slots_exceeded(launch: Launch) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.WARNING)
+@LAUNCH.rule(Severity.WARNING)
 def overridden_env(job: TrainingJob) -> Iterator[Problem]:
     """A container sets a variable that the operator sets too.
 
@@ -177,11 +178,11 @@ def _restates_operator(job: TrainingJob, container: Container, name: str, item: 
     return name == "MASTER_ADDR" and value == f"{job.name.text}-master-0"
 
 
-@rule(Severity.WARNING)
+@LAUNCH.rule(Severity.WARNING)
 def missing_shared_memory(job: TrainingJob) -> Iterator[Problem]:
     """A pod has several GPUs and nothing mounted at /dev/shm.
 
-    A container gets 64Mi of shared memory. NCCL and data consumer workers need far more, and die with a bus error
+    A container gets 64Mi of shared memory. NCCL and data loader workers need far more, and die with a bus error
     or "No space left on device".
     """
     for container in (container for pod in job.pods for container in pod.containers):
@@ -192,7 +193,7 @@ def missing_shared_memory(job: TrainingJob) -> Iterator[Problem]:
                 yield Problem(gpus.node.key, message, "mount an `emptyDir` with `medium: Memory` at /dev/shm")
 
 
-@rule(Severity.WARNING)
+@LAUNCH.rule(Severity.WARNING)
 def suspicious_quantity(container: Container) -> Iterator[Problem]:
     """A quantity is valid, but cannot be what was meant.
 

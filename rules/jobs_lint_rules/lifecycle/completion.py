@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from jobs_lint.kinds.registry import RESTART_POLICIES
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
 from jobs_lint.kubernetes.objects import KubernetesObject
-from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, rule, safe_fix, unsafe_fix
+from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, safe_fix, unsafe_fix
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import one_of
+from jobs_lint_rules.groups import LIFECYCLE
 
 _CLEAN_POD_POLICY = one_of("All", "Running", "None")
 
 
-@rule(Severity.WARNING)
+@LIFECYCLE.rule(Severity.WARNING)
 def ignored_restart_policy(replica: Replica) -> Iterator[Problem]:
     """A restart policy is not the one that takes effect.
 
@@ -33,7 +34,7 @@ def ignored_restart_policy(replica: Replica) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.WARNING)
+@LIFECYCLE.rule(Severity.WARNING)
 def never_completes(job: TrainingJob) -> Iterator[Problem]:
     """Nothing can make the job succeed.
 
@@ -48,7 +49,7 @@ def never_completes(job: TrainingJob) -> Iterator[Problem]:
         yield Problem(job.replica_map, "no Chief, Master or Worker can complete this TFJob", "add one")
 
 
-@rule(Severity.WARNING)
+@LIFECYCLE.rule(Severity.WARNING)
 def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
     """`backoffLimit` does not limit anything.
 
@@ -69,7 +70,7 @@ def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
             yield Problem(limit.node, message, "use `restartPolicy: OnFailure`, or remove it")
 
 
-@rule(Severity.ERROR)
+@LIFECYCLE.rule(Severity.ERROR)
 def invalid_clean_pod_policy(job: TrainingJob) -> Iterator[Problem]:
     """`cleanPodPolicy` is not `All`, `Running` or `None`.
 
@@ -81,7 +82,7 @@ def invalid_clean_pod_policy(job: TrainingJob) -> Iterator[Problem]:
             yield problem._replace(message=f"cleanPodPolicy {code(policy.text)} is unknown, so every pod is deleted")
 
 
-@rule(Severity.ERROR)
+@LIFECYCLE.rule(Severity.ERROR)
 def invalid_deadline(job: TrainingJob) -> Iterator[Problem]:
     """A deadline or a retry limit has run out before the job starts.
 
@@ -95,7 +96,7 @@ def invalid_deadline(job: TrainingJob) -> Iterator[Problem]:
             )
 
 
-@rule(Severity.ERROR)
+@LIFECYCLE.rule(Severity.ERROR)
 def gang_never_schedules(job: TrainingJob) -> Iterator[Problem]:
     """A gang needs more pods than the job has.
 
@@ -107,7 +108,7 @@ def gang_never_schedules(job: TrainingJob) -> Iterator[Problem]:
         yield Problem(needed.node, message, f"lower it to {pods.value}, or remove it", {pods.node: "the pods"})
 
 
-@rule(Severity.WARNING)
+@LIFECYCLE.rule(Severity.WARNING)
 def sidecar_blocks_completion(replica: Replica) -> Iterator[Problem]:
     """Istio adds a sidecar that keeps a pod from completing.
 

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator
 from jobs_lint.kinds.pipelines.compiled import PipelineComponent, PipelineTask, Platform
 from jobs_lint.kinds.pipelines.components import INPUT_PLACEHOLDERS, OUTPUT_PLACEHOLDERS, Component, ComponentTask
 from jobs_lint.kinds.pipelines.graphs import Graph, Link, Task
-from jobs_lint.rule import Node, Problem, Severity, code, listing, rule, suggest
+from jobs_lint.rule import Node, Problem, Severity, code, listing, suggest
 from jobs_lint.views.base import View
+from jobs_lint_rules.groups import PIPELINES
 
 _LONGEST_PATH = 8
 
@@ -19,7 +20,7 @@ def _no_such(place: Node, name: str, what: str, choices: Collection[str], view: 
     return Problem(place, f"{what} {code(name)}", advice or "declare it, or correct the name")
 
 
-@rule(Severity.ERROR)
+@PIPELINES.rule(Severity.ERROR)
 def unknown_reference(graph: Graph) -> Iterator[Problem]:
     """A name refers to no task, input, output, component or executor.
 
@@ -113,7 +114,7 @@ def _from_platform(platform: Platform) -> Iterator[Problem]:
             yield _no_such(output, output.text, f"task {code(name.text)} has no output", (), platform)
 
 
-@rule(Severity.ERROR)
+@PIPELINES.rule(Severity.ERROR)
 def task_cycle(graph: Graph) -> Iterator[Problem]:
     """Tasks wait for each other in a circle.
 
@@ -126,7 +127,7 @@ def task_cycle(graph: Graph) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.ERROR)
+@PIPELINES.rule(Severity.ERROR)
 def missing_argument(task: Task) -> Iterator[Problem]:
     """A task gives no value for a required input.
 
@@ -149,7 +150,7 @@ def missing_argument(task: Task) -> Iterator[Problem]:
     yield Problem(place, message, advice, related, None if is_certain else Severity.WARNING)
 
 
-@rule(Severity.ERROR)
+@PIPELINES.rule(Severity.ERROR)
 def unknown_argument(task: ComponentTask) -> Iterator[Problem]:
     """A task gives a value for an input that its component does not have.
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.compiled import PipelineTask
 from jobs_lint.kinds.pipelines.components import Component, ComponentTask
-from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code, rule
+from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code
+from jobs_lint_rules.groups import PIPELINES
 
 _RUNTIMES = {"kfp1": "kfp 1.8", "tangle": "Tangle"}
 _COSMETIC = ("editor.", "tangleml.com/editor/", "zIndex", "display_name")
@@ -24,7 +25,7 @@ _INSTEAD = {
 }
 
 
-@rule(Severity.ERROR, supersedes=("unknown-field",))
+@PIPELINES.rule(Severity.ERROR, supersedes=("unknown-field",))
 def dropped_task_option(task: ComponentTask) -> Iterator[Problem]:
     """The target runtime ignores an option on a task.
 

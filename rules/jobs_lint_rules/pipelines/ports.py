@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.components import OUTPUT_PLACEHOLDERS, Component, ComponentTask
-from jobs_lint.rule import COMPONENTS, Node, Problem, Severity, code, rule
+from jobs_lint.rule import COMPONENTS, Node, Problem, Severity, code
 from jobs_lint_rules._tables import repeats
+from jobs_lint_rules.groups import PIPELINES
 
 _BY_VALUE_OR_PATH = ("inputValue", "inputPath", "inputUri")
 
 
-@rule(Severity.ERROR)
+@PIPELINES.rule(Severity.ERROR)
 def duplicate_port(component: Component) -> Iterator[Problem]:
     """Two inputs or outputs have the same name, or end up as the same one.
 
@@ -41,7 +42,7 @@ def duplicate_port(component: Component) -> Iterator[Problem]:
             yield Problem(entry.key, message, "remove it from `fileOutputs`")
 
 
-@rule(Severity.WARNING)
+@PIPELINES.rule(Severity.WARNING)
 def unwritten_output(component: Component) -> Iterator[Problem]:
     """Nothing gives a declared output its value.
 
@@ -73,7 +74,7 @@ def _finds_outputs_itself(component: Component) -> bool:
     )
 
 
-@rule(Severity.WARNING)
+@PIPELINES.rule(Severity.WARNING)
 def forwarded_optional_input(task: ComponentTask) -> Iterator[Problem]:
     """A graph passes on an optional input that has no default.
 
@@ -88,7 +89,7 @@ def forwarded_optional_input(task: ComponentTask) -> Iterator[Problem]:
             )
 
 
-@rule(Severity.WARNING)
+@PIPELINES.rule(Severity.WARNING)
 def dangling_flag(component: Component) -> Iterator[Problem]:
     """An optional input follows a flag with no `isPresent` guard.
 
@@ -114,7 +115,7 @@ def dangling_flag(component: Component) -> Iterator[Problem]:
                 yield Problem(name, message, advice, {port.node: "optional, with no default"})
 
 
-@rule(Severity.WARNING)
+@PIPELINES.rule(Severity.WARNING)
 def unpinned_component(task: ComponentTask) -> Iterator[Problem]:
     """A task fetches its component from a branch.
 

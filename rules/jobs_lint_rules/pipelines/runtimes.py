@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.compiled import Pipeline, PipelineTask, Platform
 from jobs_lint.kinds.pipelines.components import TRUTH_WORDS, Component, ComponentFile, ComponentTask, is_parameter_type
-from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code, rule
+from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code
+from jobs_lint_rules.groups import PIPELINES
 
 _UI_OUTPUTS = ("mlpipeline-metrics", "mlpipeline-ui-metadata")
 _PREDICATES = ("==", "!=", ">", ">=", "<", "<=", "and", "or", "not")
@@ -14,7 +15,7 @@ _NOT_IN_TANGLE = ("inputUri", "outputUri", "inputMetadata", "inputOutputPortName
 Refusal = tuple[Node, str, str]
 
 
-@rule(Severity.ERROR, supersedes=("unknown-field",))
+@PIPELINES.rule(Severity.ERROR, supersedes=("unknown-field",))
 def unsupported_by_runtime(component: Component) -> Iterator[Problem]:
     """The file is valid, but the target runtime cannot run it.
 
@@ -116,11 +117,11 @@ def _wrapped_task(file: ComponentFile) -> Iterator[Problem]:
 @unsupported_by_runtime.also
 def _newer_than_backend(document: Pipeline | Platform) -> Iterator[Problem]:
     outcome = "refuses the upload" if isinstance(document, Pipeline) else "skips this whole document"
-    for fault in (fault for fault in document.faults if fault.target == BACKEND):
-        name = fault.node.name
+    for unknown in (one for one in document.schema_problems.unknown_fields if one.target == BACKEND):
+        name = unknown.node.name
         message = f"{document.targets.label(BACKEND)} does not know {code(name)}, and {outcome}"
         yield Problem(
-            fault.node, message, "upgrade the backend, or drop the Python option that writes it", target=BACKEND
+            unknown.node, message, "upgrade the backend, or drop the Python option that writes it", target=BACKEND
         )
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.compiled import PipelineComponent
 from jobs_lint.kinds.pipelines.components import Component, ComponentTask
-from jobs_lint.rule import BACKEND, COMPONENTS, Problem, Severity, code, rule
+from jobs_lint.rule import BACKEND, COMPONENTS, Problem, Severity, code
+from jobs_lint_rules.groups import PIPELINES
 
 
-@rule(Severity.WARNING)
+@PIPELINES.rule(Severity.WARNING)
 def invalid_duration(task: ComponentTask) -> Iterator[Problem]:
     """`maxCacheStaleness` is not an ISO 8601 duration.
 
@@ -23,7 +24,7 @@ def invalid_duration(task: ComponentTask) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.WARNING)
+@PIPELINES.rule(Severity.WARNING)
 def ineffective_annotation(component: Component) -> Iterator[Problem]:
     """`volatile_component` does not turn caching off.
 
@@ -40,7 +41,7 @@ def ineffective_annotation(component: Component) -> Iterator[Problem]:
             yield Problem(volatile, f"{code(volatile.text)} leaves caching on", "write exactly `'true'`")
 
 
-@rule(Severity.WARNING)
+@PIPELINES.rule(Severity.WARNING)
 def ignored_resource_field(component: PipelineComponent) -> Iterator[Problem]:
     """The backend ignores a resource setting in a compiled pipeline.
 

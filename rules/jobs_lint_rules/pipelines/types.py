@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from jobs_lint.kinds.pipelines.compiled import PipelineTask
 from jobs_lint.kinds.pipelines.components import TRUTH_WORDS, Component, ComponentTask, is_parameter_type
 from jobs_lint.kinds.pipelines.graphs import Link, Port
-from jobs_lint.rule import COMPONENTS, Node, Problem, SetValue, Severity, code, rule, safe_fix
+from jobs_lint.rule import COMPONENTS, Node, Problem, SetValue, Severity, code, safe_fix
+from jobs_lint_rules.groups import PIPELINES
 
 # What kfp 1.8 can write out for each type name, besides a string.
 _SERIALIZES: dict[str, tuple[type, ...]] = {
@@ -34,7 +35,7 @@ _VALUE_KINDS = {
 }
 
 
-@rule(Severity.ERROR)
+@PIPELINES.rule(Severity.ERROR)
 def type_mismatch(task: ComponentTask) -> Iterator[Problem]:
     """A value does not fit the type of the input that it is given to.
 

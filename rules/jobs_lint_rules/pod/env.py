@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.quantities import quantity
-from jobs_lint.rule import Node, Problem, Severity, code, rule, suggest
+from jobs_lint.rule import Node, Problem, Severity, code, suggest
 from jobs_lint_rules._names import SUBDOMAIN, is_qualified_name, is_subdomain
 from jobs_lint_rules._tables import Check, Rows, Table, exactly_one, matching, must, one_of, required, under
+from jobs_lint_rules.groups import POD
 
 _METADATA = ("metadata.name", "metadata.namespace", "metadata.uid")
 _ENV_PATHS = (
@@ -82,7 +83,7 @@ _ENV = Table(
 )
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def invalid_env(container: Container) -> Iterator[Problem]:
     """An environment variable or its source is not valid.
 

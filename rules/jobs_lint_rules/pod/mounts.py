@@ -1,66 +1,17 @@
-"""Mounts and devices, and the volumes that they name."""
+"""Whether the volumes that mounts and devices name are there."""
 
 from collections.abc import Iterator
 
 from jobs_lint.kinds.trainer import TrainJob
-from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.rule import Problem, Severity, code, rule, suggest
+from jobs_lint.kubernetes.pods import Pod
+from jobs_lint.rule import Problem, Severity, code, suggest
 from jobs_lint_rules._names import (
     DNS_LABEL,
-    NO_BACKSTEPS,
-    RELATIVE,
 )
-from jobs_lint_rules._tables import (
-    Table,
-    at_most_one,
-    one_of,
-    required,
-    when,
-)
-from jobs_lint_rules.pod.volumes import invalid_volume
-
-_MOUNTS = Table(
-    {
-        "volumeMounts.*.name|mountPath": required,
-        "volumeMounts.*.subPath|subPathExpr": (RELATIVE, NO_BACKSTEPS),
-        "volumeMounts.*.mountPropagation": one_of("None", "HostToContainer", "Bidirectional", even_empty=True),
-        "volumeMounts.*.recursiveReadOnly": one_of("Disabled", "IfPossible", "Enabled", even_empty=True),
-        "volumeDevices.*.name": required,
-        "volumeDevices.*.devicePath": (required, NO_BACKSTEPS),
-    }
-)
-_MOUNT_OPTIONS = Table(
-    {
-        "": (
-            at_most_one("subPath", "subPathExpr"),
-            when("readOnly", [True], forbids="recursiveReadOnly", negate=True),
-            when("mountPropagation", ["HostToContainer", "Bidirectional"], forbids="recursiveReadOnly"),
-        )
-    }
-)
+from jobs_lint_rules.groups import POD
 
 
-@invalid_volume.also
-def _mounts(container: Container) -> Iterator[Problem]:
-    yield from _MOUNTS.problems(container.node)
-    for mount in (mount for mount in container.node["volumeMounts"] if len(mount.fields) > 2):
-        if mount["recursiveReadOnly"].text != "Disabled":
-            yield from _MOUNT_OPTIONS.problems(mount)
-        privileged = container.node.get("securityContext", "privileged")
-        if (both := mount["mountPropagation"]).text == "Bidirectional" and not container.pod.partial:
-            if privileged.absent or privileged.value is False:
-                yield Problem(both, "`Bidirectional` needs a privileged container", "use `HostToContainer`")
-    for name in (device["name"] for device in container.node["volumeDevices"]):
-        volume = container.pod.volume(name.text)
-        if container.pod.spec["hostUsers"].value is False:
-            yield Problem(name, "a pod with `hostUsers: false` cannot have block devices", "remove one of them")
-        elif volume and volume["persistentVolumeClaim"].absent and volume["ephemeral"].absent:
-            yield Problem(name, f"volume {code(name.text)} is not a claim, so it cannot be a device", "use a claim")
-        elif name and any(mount["name"].text == name.text for mount in container.node["volumeMounts"]):
-            yield Problem(name, f"volume {code(name.text)} is both a device and a mount", "keep one of them")
-
-
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def undefined_volume(pod: Pod) -> Iterator[Problem]:
     """A container mounts a volume that its pod does not define.
 

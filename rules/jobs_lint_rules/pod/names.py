@@ -6,10 +6,11 @@ from jobs_lint.kinds.batch import JobSet
 from jobs_lint.kinds.trainer import TrainJob
 from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
 from jobs_lint.kubernetes.pods import Container, Pod, Workload
-from jobs_lint.rule import Kind, Node, Problem, Severity, code, rule
+from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint.views.base import Resource
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import repeats
+from jobs_lint_rules.groups import POD
 
 _LONGEST = 63
 _RANDOM_SUFFIX = 5
@@ -28,7 +29,7 @@ def _too_long(job: Workload, suffix: str, what: str) -> Iterator[Problem]:
         yield Problem(name or prefix, message, f"shorten it to {longest} characters")
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def generated_name_too_long(job: TrainingJob) -> Iterator[Problem]:
     """A job's name is valid, but the names made from it are too long.
 
@@ -60,7 +61,7 @@ def _jobset_names(job: TrainJob | JobSet) -> Iterator[Problem]:
     yield from _too_long(job, max(suffixes, key=len, default=""), "JobSet refuses it")
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def duplicate_name(pod: Pod) -> Iterator[Problem]:
     """Two containers, volumes, ports or mounts have the same name or path.
 
@@ -82,7 +83,7 @@ def _within_container(container: Container) -> Iterator[Problem]:
 
 @duplicate_name.also
 def _refused_by_the_crd(resource: Resource) -> list[Problem]:
-    return [Problem.of(fault) for fault in resource.faults if fault.kind is Kind.DUPLICATE_ITEM]
+    return resource.schema_problems.duplicate_items
 
 
 def _repeated(noun: str, names: list[Node]) -> list[Problem]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from jobs_lint.kubernetes.pods import Pod
-from jobs_lint.rule import Node, Problem, Severity, rule
+from jobs_lint.rule import Node, Problem, Severity
 from jobs_lint_rules._tables import Table, between, matching, must, one_of
+from jobs_lint_rules.groups import POD
 
 
 def is_port_name(name: str) -> bool:
@@ -23,7 +24,7 @@ _PORTS = Table(
 )
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def invalid_port(pod: Pod) -> Iterator[Problem]:
     """A container's port is not valid.
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.rule import Problem, Severity, code, rule
+from jobs_lint.rule import Problem, Severity, code
 from jobs_lint_rules._tables import Rows, Table, at_least, between, exactly_one, matching, must, one_of, required, under
+from jobs_lint_rules.groups import POD
 from jobs_lint_rules.pod.ports import is_port_name
 
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
@@ -49,7 +50,7 @@ _CHECKS = Table(
 )
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def invalid_probe(container: Container) -> Iterator[Problem]:
     """A probe or a lifecycle hook is not valid.
 

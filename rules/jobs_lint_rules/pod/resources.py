@@ -6,8 +6,9 @@ from functools import lru_cache
 from jobs_lint.kinds.trainer import TrainJob
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.quantities import parse_quantity, quantity
-from jobs_lint.rule import Node, Problem, Put, Severity, code, rule, safe_fix, suggest
+from jobs_lint.rule import Node, Problem, Put, Severity, code, safe_fix, suggest
 from jobs_lint_rules._names import DNS_LABEL, is_dns_label, is_qualified_name
+from jobs_lint_rules.groups import POD
 
 _STANDARD = ("cpu", "memory", "ephemeral-storage")
 _HUGE_PAGES = "hugepages-"
@@ -71,7 +72,7 @@ def _problems(resources: Node, *, partial: bool) -> list[Problem]:
     return [problem for problem in checked if problem]
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def invalid_resources(container: Container) -> Iterator[Problem]:
     """A container's requests and limits do not fit together.
 

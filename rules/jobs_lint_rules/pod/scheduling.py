@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.kubernetes.pods import Pod
-from jobs_lint.rule import Node, Problem, Severity, code, rule
+from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules._names import (
     LABEL_KEY,
     LABEL_SELECTOR,
@@ -16,6 +16,7 @@ from jobs_lint_rules._names import (
     requirement_rows,
 )
 from jobs_lint_rules._tables import Rows, Table, at_least, between, must, one_of, required, under, when
+from jobs_lint_rules.groups import POD
 
 _REQUIRED, _PREFERRED = (
     "requiredDuringSchedulingIgnoredDuringExecution",
@@ -104,7 +105,7 @@ _SCHEDULING = Table(
 )
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def invalid_scheduling(pod: Pod) -> Iterator[Problem]:
     """A node selector, toleration, affinity or spread constraint is not valid.
 

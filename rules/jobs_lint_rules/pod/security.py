@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.rule import Node, Problem, Severity, code, rule
+from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules._names import NO_BACKSTEPS, RELATIVE
 from jobs_lint_rules._tables import Rows, Table, between, is_empty, matching, must, one_of, repeats, required, when
+from jobs_lint_rules.groups import POD
 
 _ID = between(0, 2**31 - 1)
 _SEGMENT = r"[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?"
@@ -70,7 +71,7 @@ _CONTAINER = Table(_SHARED, {"": _escalation, "procMount": one_of("Default", "Un
 _HOST_SYSCTLS = {"hostNetwork": ("net.",), "hostIPC": ("kernel.shm", "kernel.msg", "kernel.sem", "fs.mqueue.")}
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def invalid_security_context(pod: Pod) -> Iterator[Problem]:
     """A security context is not valid.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.kinds.registry import RESTART_POLICIES
 from jobs_lint.kinds.training_operator.jobs import Replica
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.rule import Node, Problem, Severity, code, rule
+from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules._names import (
     DNS_LABEL,
     IP,
@@ -17,6 +17,7 @@ from jobs_lint_rules._names import (
     label_problems,
 )
 from jobs_lint_rules._tables import Check, Table, between, exactly_one, is_empty, must, one_of, repeats, required, when
+from jobs_lint_rules.groups import POD
 
 _RESTART_POLICY = one_of(*RESTART_POLICIES)
 
@@ -88,7 +89,7 @@ _CONTAINER = Table(
 )
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def invalid_pod_value(pod: Pod) -> Iterator[Problem]:
     """A name, enum or number in a pod template is not valid.
 

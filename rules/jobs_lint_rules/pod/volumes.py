@@ -1,8 +1,10 @@
-"""Volumes of every source."""
+"""Volumes of every source, and their mounts."""
 
-from jobs_lint.kubernetes.pods import Pod
+from collections.abc import Iterator
+
+from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.quantities import parse_quantity, quantity
-from jobs_lint.rule import Node, Problem, Severity, code, rule
+from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules._names import (
     DNS_LABEL,
     LABEL_SELECTOR,
@@ -27,6 +29,7 @@ from jobs_lint_rules._tables import (
     under,
     when,
 )
+from jobs_lint_rules.groups import POD
 from jobs_lint_rules.pod.env import VOLUME_PATHS, downward_rows
 
 _MODE = must(lambda mode: 0 <= mode <= 0o777, "is not a file mode", "write it in octal with a leading 0, as in `0644`")
@@ -141,7 +144,7 @@ _SOURCES: Rows = {
 _VOLUME = Table(_SOURCES)
 
 
-@rule(Severity.ERROR)
+@POD.rule(Severity.ERROR)
 def invalid_volume(pod: Pod) -> list[Problem]:
     """A volume or a mount is not valid.
 
@@ -151,3 +154,44 @@ def invalid_volume(pod: Pod) -> list[Problem]:
     # Before 1.35 the API server drops an image volume without looking at it.
     volumes = (one for one in pod.spec["volumes"] if "image" not in one.fields or pod.targets.kubernetes >= (1, 35))
     return [problem for volume in volumes for problem in _VOLUME.problems(volume)]
+
+
+_MOUNTS = Table(
+    {
+        "volumeMounts.*.name|mountPath": required,
+        "volumeMounts.*.subPath|subPathExpr": (RELATIVE, NO_BACKSTEPS),
+        "volumeMounts.*.mountPropagation": one_of("None", "HostToContainer", "Bidirectional", even_empty=True),
+        "volumeMounts.*.recursiveReadOnly": one_of("Disabled", "IfPossible", "Enabled", even_empty=True),
+        "volumeDevices.*.name": required,
+        "volumeDevices.*.devicePath": (required, NO_BACKSTEPS),
+    }
+)
+_MOUNT_OPTIONS = Table(
+    {
+        "": (
+            at_most_one("subPath", "subPathExpr"),
+            when("readOnly", [True], forbids="recursiveReadOnly", negate=True),
+            when("mountPropagation", ["HostToContainer", "Bidirectional"], forbids="recursiveReadOnly"),
+        )
+    }
+)
+
+
+@invalid_volume.also
+def _mounts(container: Container) -> Iterator[Problem]:
+    yield from _MOUNTS.problems(container.node)
+    for mount in (mount for mount in container.node["volumeMounts"] if len(mount.fields) > 2):
+        if mount["recursiveReadOnly"].text != "Disabled":
+            yield from _MOUNT_OPTIONS.problems(mount)
+        privileged = container.node.get("securityContext", "privileged")
+        if (both := mount["mountPropagation"]).text == "Bidirectional" and not container.pod.partial:
+            if privileged.absent or privileged.value is False:
+                yield Problem(both, "`Bidirectional` needs a privileged container", "use `HostToContainer`")
+    for name in (device["name"] for device in container.node["volumeDevices"]):
+        volume = container.pod.volume(name.text)
+        if container.pod.spec["hostUsers"].value is False:
+            yield Problem(name, "a pod with `hostUsers: false` cannot have block devices", "remove one of them")
+        elif volume and volume["persistentVolumeClaim"].absent and volume["ephemeral"].absent:
+            yield Problem(name, f"volume {code(name.text)} is not a claim, so it cannot be a device", "use a claim")
+        elif name and any(mount["name"].text == name.text for mount in container.node["volumeMounts"]):
+            yield Problem(name, f"volume {code(name.text)} is both a device and a mount", "keep one of them")

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from jobs_lint.kinds.trainer import Runtime
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
 from jobs_lint.kubernetes.pods import Workload
-from jobs_lint.rule import Problem, Severity, listing, rule
+from jobs_lint.rule import Problem, Severity, listing
+from jobs_lint_rules.groups import POLICY
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def missing_required_label(job: Workload, *, labels: Sequence[str] = ()) -> Iterator[Problem]:
     """A job lacks a label that every job must have.
 
@@ -19,7 +20,7 @@ def missing_required_label(job: Workload, *, labels: Sequence[str] = ()) -> Iter
         yield Problem(given, f"the job has no label {listing(lacking)}", "add it under `metadata.labels`")
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def missing_sidecar_opt_out(replica: Replica) -> Iterator[Problem]:
     """A pod template does not opt out of Istio's sidecar.
 
@@ -31,7 +32,7 @@ def missing_sidecar_opt_out(replica: Replica) -> Iterator[Problem]:
         yield Problem(replica.node["template"], f"the {replica.role} pods do not opt out of Istio's sidecar", advice)
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def legacy_training_api(job: TrainingJob) -> Iterator[Problem]:
     """A job uses the training operator's v1 API.
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from jobs_lint.kinds.trainer import Runtime, TrainJob
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kubernetes.pods import Program, Workload
-from jobs_lint.rule import PLACEHOLDER, Problem, Severity, code, listing, rule
+from jobs_lint.rule import PLACEHOLDER, Problem, Severity, code, listing
+from jobs_lint_rules.groups import POLICY
 
 _GPU_IMAGE = r"(?i)cuda|nvcr\.io/nvidia/|[-:_]gpu\b|rocm|[-+]cu1\d\d"
 
@@ -17,7 +18,7 @@ def _pulled_image(program: Program) -> str:
     return "" if image.startswith("argostub/") or PLACEHOLDER.search(image) else image
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def mutable_image_tag(
     program: Program, *, tags: Sequence[str] = ("latest", "main", "master", "dev", "nightly", "stable")
 ) -> Iterator[Problem]:
@@ -32,7 +33,7 @@ def mutable_image_tag(
         yield Problem(program.image, f"image {code(image)} has {fault}", "pin a version or a digest")
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def disallowed_registry(program: Program, *, allowed: Sequence[str] = ()) -> Iterator[Problem]:
     """An image does not come from an allowed registry.
 
@@ -48,7 +49,7 @@ def disallowed_registry(program: Program, *, allowed: Sequence[str] = ()) -> Ite
         yield Problem(program.image, f"image {code(image)} is not from an allowed registry", f"use {listing(allowed)}")
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def cuda_image_without_gpu(job: Workload) -> Iterator[Problem]:
     """A job runs a GPU image and asks for no GPU anywhere.
 

@@ -6,10 +6,13 @@ from jobs_lint.kinds.size import pod_groups
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kubernetes.pods import Container, Workload
 from jobs_lint.kubernetes.quantities import in_binary_units, parse_quantity
-from jobs_lint.rule import Problem, Severity, code, listing, plural, rule
+from jobs_lint.rule import Problem, Quantity, Severity, code, listing, plural
+from jobs_lint_rules.groups import POLICY
+
+_ONE_GI = Quantity("1Gi")
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def missing_resource_limits(container: Container, *, resources: Sequence[str] = ("memory",)) -> Iterator[Problem]:
     """A container has no limit for a resource that must have one.
 
@@ -21,7 +24,7 @@ def missing_resource_limits(container: Container, *, resources: Sequence[str] = 
         yield Problem(container.limits, message, "add it under `resources.limits`")
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def too_many_gpus(job: Workload, *, per_pod: int = 8, per_job: int = 64) -> Iterator[Problem]:
     """A pod or a whole job asks for more GPUs than allowed.
 
@@ -40,11 +43,11 @@ def too_many_gpus(job: Workload, *, per_pod: int = 8, per_job: int = 64) -> Iter
         yield Problem(largest.node, f"{sums} make {total} GPUs, above the {per_job} allowed", "use fewer")
 
 
-@rule(Severity.WARNING)
-def small_shared_memory(container: Container, *, per_gpu: str = "1Gi") -> Iterator[Problem]:
+@POLICY.rule(Severity.WARNING)
+def small_shared_memory(container: Container, *, per_gpu: Quantity = _ONE_GI) -> Iterator[Problem]:
     """A container has too little shared memory for its GPUs.
 
-    Data consumer workers pass batches through /dev/shm, and die with a bus error when it is full. With nothing
+    Data loader workers pass batches through /dev/shm, and die with a bus error when it is full. With nothing
     mounted there it holds 64Mi.
     """
     gpus = container.gpus
@@ -56,7 +59,7 @@ def small_shared_memory(container: Container, *, per_gpu: str = "1Gi") -> Iterat
             yield Problem(place if place.text else gpus.node.key, message, advice)
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def unbounded_retries(job: TrainingJob) -> Iterator[Problem]:
     """A failing job restarts for ever.
 

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 from jobs_lint.credentials import is_real_value, is_secret_name, secret_in
 from jobs_lint.kubernetes.pods import Container, Program
-from jobs_lint.rule import Problem, Severity, code, rule
+from jobs_lint.rule import Problem, Severity, code
+from jobs_lint_rules.groups import POLICY
 
 _ADVICE = "keep it in a Secret and refer to that; then revoke this one"
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def plaintext_secret(program: Program, *, allowed: Sequence[str] = ()) -> Iterator[Problem]:
     """A credential is written into a manifest.
 
@@ -32,7 +33,7 @@ def plaintext_secret(program: Program, *, allowed: Sequence[str] = ()) -> Iterat
             yield Problem(word, f"the command holds {sort} in plain text", _ADVICE)
 
 
-@rule(Severity.WARNING)
+@POLICY.rule(Severity.WARNING)
 def privileged_container(container: Container) -> Iterator[Problem]:
     """A container is privileged.
 

@@ -6,16 +6,17 @@ from jobs_lint.kinds.autoscaler import Autoscaler
 from jobs_lint.kinds.registry import API_VERSIONS, RETIRED_VERSIONS
 from jobs_lint.kinds.unserved import Unserved
 from jobs_lint.kubernetes.pods import Workload
-from jobs_lint.rule import Problem, SetValue, Severity, code, dotted, listing, rule, safe_fix
+from jobs_lint.rule import Problem, SetValue, Severity, code, dotted, listing, safe_fix
 from jobs_lint_rules._names import DNS_LABEL, QUALIFIED_NAME, SUBDOMAIN, annotations, label_problems
 from jobs_lint_rules._tables import Table
+from jobs_lint_rules.groups import SCHEMA
 
 _METADATA = Table({"namespace": DNS_LABEL, "annotations": annotations, "finalizers.*": QUALIFIED_NAME})
 # The controller puts the name in a label, and a CronJob first adds 11 characters to it.
 _LONGEST_NAMES = {"Job": 63, "CronJob": 52}
 
 
-@rule(Severity.ERROR)
+@SCHEMA.rule(Severity.ERROR)
 def invalid_metadata(item: Workload | Autoscaler) -> Iterator[Problem]:
     """An object's name, namespace, labels or annotations are not valid.
 
@@ -38,7 +39,7 @@ def _is_retired(item: Unserved) -> bool:
     return version in API_VERSIONS[item.meant] or version.rpartition("/")[2] in RETIRED_VERSIONS.get(item.meant, ())
 
 
-@rule(Severity.ERROR)
+@SCHEMA.rule(Severity.ERROR)
 def unknown_kind(item: Unserved) -> Iterator[Problem]:
     """The kind or apiVersion is a near miss of a training job's.
 
@@ -57,7 +58,7 @@ def unknown_kind(item: Unserved) -> Iterator[Problem]:
         yield Problem(version, message, f"use {listing(item.served_versions or API_VERSIONS[item.meant])}")
 
 
-@rule(Severity.ERROR)
+@SCHEMA.rule(Severity.ERROR)
 def removed_api_version(item: Unserved) -> Iterator[Problem]:
     """The target release does not serve this kind at this apiVersion.
 

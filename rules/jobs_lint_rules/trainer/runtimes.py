@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.batch import ANCESTOR_LABEL
 from jobs_lint.kinds.trainer import STEP_CONTAINERS, Runtime, TrainJob
-from jobs_lint.rule import Problem, Severity, code, rule, suggest
+from jobs_lint.rule import Problem, Severity, code, suggest
+from jobs_lint_rules.groups import TRAINER
 
 
-@rule(Severity.WARNING)
+@TRAINER.rule(Severity.WARNING)
 def runtime_not_found(job: TrainJob) -> Iterator[Problem]:
     """A TrainJob's runtime exists only with another kind, or in another namespace.
 
@@ -27,7 +28,7 @@ def runtime_not_found(job: TrainJob) -> Iterator[Problem]:
         yield Problem(job.anchor, message, advice, {other.name: "the runtime"})
 
 
-@rule(Severity.WARNING)
+@TRAINER.rule(Severity.WARNING)
 def missing_ancestor_label(runtime: Runtime) -> Iterator[Problem]:
     """No job in a runtime is marked as the trainer.
 
@@ -54,7 +55,7 @@ def missing_ancestor_label(runtime: Runtime) -> Iterator[Problem]:
     yield Problem(job.name, message, f"add `{ANCESTOR_LABEL}: trainer` to this job's `template.metadata.labels`")
 
 
-@rule(Severity.WARNING)
+@TRAINER.rule(Severity.WARNING)
 def trainer_overrides_worker(job: TrainJob) -> Iterator[Problem]:
     """A TrainJob's command replaces the sshd of an MPI worker.
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.components import ComponentFile
-from jobs_lint.rule import Problem, Severity, closest, code, rule
+from jobs_lint.rule import Problem, Severity, closest, code
 from jobs_lint.views.text import BrokenYaml, IdleSuppression, YamlDocument
+from jobs_lint_rules.groups import YAML
 
 
-@rule(Severity.ERROR)
+@YAML.rule(Severity.ERROR)
 def invalid_yaml(broken: BrokenYaml) -> Iterator[Problem]:
     """A file that holds a job or a pipeline is not valid YAML.
 
@@ -25,7 +26,7 @@ def _second_document(file: ComponentFile) -> Iterator[Problem]:
         yield Problem(file.node["implementation"], message, "remove the `---` and what follows it")
 
 
-@rule(Severity.ERROR)
+@YAML.rule(Severity.ERROR)
 def duplicate_key(document: YamlDocument) -> Iterator[Problem]:
     """A mapping has the same key twice.
 
@@ -38,7 +39,7 @@ def duplicate_key(document: YamlDocument) -> Iterator[Problem]:
             yield Problem(winner.key, message, "merge the two, or remove one", {lost.key: "first given here"})
 
 
-@rule(Severity.WARNING)
+@YAML.rule(Severity.WARNING)
 def merge_overrides_key(document: YamlDocument) -> Iterator[Problem]:
     """A `<<` merge stands below a key that it replaces.
 
@@ -50,7 +51,7 @@ def merge_overrides_key(document: YamlDocument) -> Iterator[Problem]:
             yield Problem(merge.key, message, "move `<<` to the top of the mapping", {lost.key: "this value is lost"})
 
 
-@rule(Severity.WARNING)
+@YAML.rule(Severity.WARNING)
 def unused_suppression(idle: IdleSuppression) -> Iterator[Problem]:
     """A `jobs-lint: ignore[...]` comment silences nothing, or names no rule.
 

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from jobs_lint import lint_text
 from jobs_lint.schemas.limits import has_format
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
-from jobs_lint.schemas.walk import Kind, check
+from jobs_lint.schemas.walk import check
 from jobs_lint.syntax.parser import parse
 from jobs_lint.syntax.scalars import KUBECTL
 from jobs_lint.syntax.source import Source
@@ -56,8 +56,8 @@ VALIDATORS = {
 def test_walk_agrees_with_jsonschema(original, random):
     kind, data = original["kind"], mutate(original, random, VALUES)
     text = json.dumps(data)
-    faults = check(parse(Source("", text), 0, text, KUBECTL).root, definition(SCHEMAS[kind], kind), {})
-    assert any(fault.kind is not Kind.DUPLICATE_ITEM for fault in faults) != VALIDATORS[kind].is_valid(data)
+    problems = check(parse(Source("", text), 0, text, KUBECTL).root, definition(SCHEMAS[kind], kind), {})
+    assert any(problems._replace(duplicate_items=[])) != VALIDATORS[kind].is_valid(data)
 
 
 @pytest.mark.parametrize("name", FROM_OUR_TABLES)

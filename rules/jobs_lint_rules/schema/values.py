@@ -1,13 +1,27 @@
-"""The validation of batch Jobs, CronJobs and JobSets."""
+"""Values that the API server refuses: by the schema, and by the validation of Jobs, CronJobs, JobSets and runtimes."""
 
 import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.batch import BatchJob, JobSet, JobSpec, ReplicatedJob
-from jobs_lint.rule import Node, Problem, code, suggest
+from jobs_lint.kinds.trainer import FRAMEWORKS, Runtime
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.rule import TRAINER, Node, Problem, Severity, code, suggest
+from jobs_lint.views.base import Resource
 from jobs_lint_rules._names import LABEL_SELECTOR
-from jobs_lint_rules._tables import Table, at_least, exactly_one, is_empty, must, one_of, required, under, when
-from jobs_lint_rules.schema.fields import invalid_value
+from jobs_lint_rules._tables import (
+    Table,
+    at_least,
+    at_most_one,
+    exactly_one,
+    is_empty,
+    must,
+    one_of,
+    required,
+    under,
+    when,
+)
+from jobs_lint_rules.groups import SCHEMA
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _DAYS = "sun mon tue wed thu fri sat"
@@ -64,6 +78,40 @@ _CRON = Table(
         "startingDeadlineSeconds|successfulJobsHistoryLimit|failedJobsHistoryLimit": at_least(0),
     }
 )
+
+
+@SCHEMA.rule(Severity.ERROR)
+def invalid_value(resource: Resource) -> list[Problem]:
+    """A value is outside what the API server allows.
+
+    This covers enums, bounds, lengths, quantities, the checks built into the Trainer CRDs, and the validation
+    of a batch Job, a CronJob and a JobSet.
+    """
+    return resource.schema_problems.invalid_values
+
+
+@invalid_value.also
+def _negative_replicas(job: TrainingJob) -> Iterator[Problem]:
+    for replica in job.all_replicas:
+        if replica.count and replica.count.value < 0:
+            yield Problem(replica.count.node, f"replicas is {replica.count.value}", "use 1 or more")
+
+
+@invalid_value.also
+def _runtime_checks(runtime: Runtime) -> Iterator[Problem]:
+    policy = runtime.policy
+    if problem := at_most_one(*FRAMEWORKS)(policy):
+        yield problem
+    if policy["numNodes"] and (elastic := policy.get("torch", "elasticPolicy")) and runtime.targets.trainer < (2, 2):
+        related = {policy["numNodes"].key: "also set"}
+        yield Problem(
+            elastic, "`elasticPolicy` and `numNodes` exclude each other", "remove one", related, target=TRAINER
+        )
+    for target in policy.get("torch", "envInjection", "targets"):
+        for name in (name for name in target["containerNames"] if name.text == "node"):
+            yield Problem(
+                name, f"envInjection may not name {code(name.text)}", "remove it: it gets the variables anyway"
+            )
 
 
 @invalid_value.also

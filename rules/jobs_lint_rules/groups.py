@@ -1,0 +1,20 @@
+"""The groups of the built-in rules, in the manual's order. Each has a package of the same name."""
+
+from jobs_lint.rule import Catalogue
+
+CATALOGUE = Catalogue()
+
+YAML = CATALOGUE.group("yaml")
+SCHEMA = CATALOGUE.group("schema")
+ADMISSION = CATALOGUE.group("admission")
+POD = CATALOGUE.group("pod")
+ELASTIC = CATALOGUE.group("elastic")
+LABELS = CATALOGUE.group("labels")
+AUTOSCALING = CATALOGUE.group("autoscaling")
+LAUNCH = CATALOGUE.group("launch")
+LIFECYCLE = CATALOGUE.group("lifecycle")
+TRAINER = CATALOGUE.group("trainer")
+KATIB = CATALOGUE.group("katib")
+FLYTE = CATALOGUE.group("flyte")
+PIPELINES = CATALOGUE.group("pipelines")
+POLICY = CATALOGUE.group("policy", on_by_default=False)

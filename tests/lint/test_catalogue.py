@@ -1,0 +1,41 @@
+from collections.abc import Sequence
+
+import pytest
+
+from jobs_lint.kubernetes.pods import Pod
+from jobs_lint.rule import Catalogue, Quantity, Severity
+from jobs_lint_rules import all_rules
+from scripts.schemas.settings import settings_of
+
+
+def slow_start(pod: Pod, *, strict: bool = False, team: str = "", size: Quantity = "1Gi", tags: Sequence[str] = ()):
+    return []
+
+
+def test_name_that_is_taken_fails_at_once():
+    catalogue = Catalogue()
+    catalogue.group("one").rule(Severity.ERROR)(slow_start)
+    with pytest.raises(ValueError, match="already a rule or group called slow-start"):
+        catalogue.group("two").rule(Severity.ERROR)(slow_start)
+    with pytest.raises(ValueError, match="already a rule or group called slow-start"):
+        catalogue.group("slow-start")
+
+
+def test_check_from_another_module_is_refused():
+    with pytest.raises(ValueError, match="same module"):
+        all_rules()[0].also(slow_start)
+
+
+def test_rule_has_the_group_that_it_declares():
+    rule = Catalogue().group("taste", on_by_default=False).rule(Severity.WARNING)(slow_start)
+    assert (rule.name, rule.group, rule.on_by_default) == ("slow-start", "taste", False)
+
+
+def test_settings_take_their_types_from_the_parameters():
+    rule = Catalogue().group("one").rule(Severity.ERROR)(slow_start)
+    assert settings_of(rule)["properties"] == {
+        "strict": {"type": "boolean"},
+        "team": {"type": "string"},
+        "size": {"type": "string", "format": "quantity"},
+        "tags": {"type": "array", "items": {"type": "string"}},
+    }
