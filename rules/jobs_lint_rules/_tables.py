@@ -125,7 +125,14 @@ def under(prefix: str, rows: Rows) -> Rows:
 
 
 class Table:
-    def __init__(self, *parts: Rows) -> None:
+    """Rows for one definition of the bundled schemas, against which the tests check their paths.
+
+    Name it like `PodSpec` if it is Kubernetes' own, or else with its file, like `mpi-operator/MPIJobSpec`. If the
+    table serves several versions of a kind, join their definitions with `|`.
+    """
+
+    def __init__(self, definition: str, *parts: Rows) -> None:
+        self.definition = definition
         self._parts = parts
 
     @cached_property

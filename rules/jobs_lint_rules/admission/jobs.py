@@ -12,12 +12,13 @@ from jobs_lint_rules.groups import ADMISSION
 
 _MULTIKUEUE = "kueue.x-k8s.io/multikueue"
 _MPI_V2_SPEC = Table(
+    "mpi-operator/MPIJobSpec",
     {
         "slotsPerWorker": at_least(0),
         "runPolicy.cleanPodPolicy": one_of("None", "Running", "All", even_empty=True),
         "runPolicy.ttlSecondsAfterFinished|activeDeadlineSeconds|backoffLimit": at_least(0),
         "runPolicy.managedBy": one_of("kubeflow.org/mpi-operator", _MULTIKUEUE),
-    }
+    },
 )
 _MANAGED_BY = one_of("kubeflow.org/training-operator", _MULTIKUEUE, even_empty=True)
 _MPI_V2_RESTART = one_of("Never", "OnFailure")

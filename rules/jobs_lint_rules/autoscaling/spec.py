@@ -33,6 +33,7 @@ def _has_its_block(metric: Node) -> Problem | None:
 
 
 _METRIC = Table(
+    "MetricSpec",
     {
         "": (_has_its_block, at_most_one(*_BLOCKS.values())),
         "resource|containerResource.name": required,
@@ -46,9 +47,10 @@ _METRIC = Table(
         f"{_ANY_BLOCK}.target.value|averageValue": must(
             lambda value: (parse_quantity(str(value)) or 0) > 0, "is not above 0", "use a positive amount"
         ),
-    }
+    },
 )
 _OWN_SPEC = Table(
+    "HorizontalPodAutoscalerSpec|HorizontalPodAutoscalerSpecV1",
     {
         "maxReplicas|targetCPUUtilizationPercentage": at_least(1),
         "behavior.scaleUp|scaleDown.stabilizationWindowSeconds": between(0, 3600),
@@ -56,7 +58,7 @@ _OWN_SPEC = Table(
         "behavior.scaleUp|scaleDown.policies.*.type": one_of("Pods", "Percent"),
         "behavior.scaleUp|scaleDown.policies.*.value": at_least(1),
         "behavior.scaleUp|scaleDown.policies.*.periodSeconds": between(1, 1800),
-    }
+    },
 )
 
 

@@ -70,6 +70,7 @@ _SOURCE_NAME = must(
     "use lower-case letters, digits, `-` and `.`",
 )
 _ENV = Table(
+    "Container",
     {
         "env.*.name": (required, _NAME),
         "env.*.valueFrom": exactly_one("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"),

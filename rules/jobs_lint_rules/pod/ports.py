@@ -15,12 +15,13 @@ def is_port_name(name: str) -> bool:
 
 _NAME_ADVICE = "use at most 15 lower-case letters, digits and single `-`, with at least one letter"
 _PORTS = Table(
+    "Container",
     {
-        "*.name": must(is_port_name, "is not a valid port name", _NAME_ADVICE),
-        "*.containerPort": between(1, 65535),
-        "*.hostPort": between(0, 65535),
-        "*.protocol": one_of("TCP", "UDP", "SCTP"),
-    }
+        "ports.*.name": must(is_port_name, "is not a valid port name", _NAME_ADVICE),
+        "ports.*.containerPort": between(1, 65535),
+        "ports.*.hostPort": between(0, 65535),
+        "ports.*.protocol": one_of("TCP", "UDP", "SCTP"),
+    },
 )
 
 
@@ -35,7 +36,7 @@ def invalid_port(pod: Pod) -> Iterator[Problem]:
     for container in pod.all_containers:
         if not (ports := container.node["ports"]):
             continue
-        yield from _PORTS.problems(ports)
+        yield from _PORTS.problems(container.node)
         on_host = pod.spec["hostNetwork"].value is True
         for port in ports if not container.is_init else ():
             inner, outer = port["containerPort"], port["hostPort"]

@@ -27,6 +27,7 @@ _HANDLER: Rows = {
     "grpc.port": between(1, 65535),
 }
 _CHECKS = Table(
+    "Container",
     under(
         "|".join(_PROBES),
         {

@@ -69,6 +69,7 @@ _POD_TERM: Rows = {
     **under("labelSelector|namespaceSelector", LABEL_SELECTOR),
 }
 _SCHEDULING = Table(
+    "PodSpec",
     {
         "nodeName|priorityClassName": SUBDOMAIN,
         "preemptionPolicy": one_of("PreemptLowerPriority", "Never", even_empty=True),

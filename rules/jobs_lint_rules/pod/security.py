@@ -48,6 +48,7 @@ def _escalation(context: Node) -> Problem | None:
 
 
 _POD = Table(
+    "PodSecurityContext",
     _SHARED,
     {
         "fsGroup": _ID,
@@ -66,7 +67,9 @@ _POD = Table(
         ),
     },
 )
-_CONTAINER = Table(_SHARED, {"": _escalation, "procMount": one_of("Default", "Unmasked", even_empty=True)})
+_CONTAINER = Table(
+    "SecurityContext", _SHARED, {"": _escalation, "procMount": one_of("Default", "Unmasked", even_empty=True)}
+)
 # The sysctls that a pod cannot set while it shares that namespace with its node.
 _HOST_SYSCTLS = {"hostNetwork": ("net.",), "hostIPC": ("kernel.shm", "kernel.msg", "kernel.sem", "fs.mqueue.")}
 

@@ -45,6 +45,7 @@ def _is_search_domain(name: str) -> bool:
 
 
 _POD = Table(
+    "PodSpec",
     {
         "serviceAccountName": SUBDOMAIN,
         "runtimeClassName": NONEMPTY_SUBDOMAIN,
@@ -67,7 +68,7 @@ _POD = Table(
         "ephemeralContainers.*.name": must(
             lambda _: False, "cannot be added to a new pod", "remove ephemeralContainers"
         ),
-    }
+    },
 )
 # Checked only when their first field is there, which it seldom is.
 _COMBINATIONS = {
@@ -77,6 +78,7 @@ _COMBINATIONS = {
 }
 _CLAIM_SOURCE = exactly_one("resourceClaimName", "resourceClaimTemplateName", "source")
 _CONTAINER = Table(
+    "Container",
     {
         "image": must(lambda image: image == image.strip(), "has spaces around it", "remove them"),
         "name": DNS_LABEL,
@@ -85,7 +87,7 @@ _CONTAINER = Table(
         "resizePolicy": _distinct_resources,
         "resizePolicy.*.resourceName": one_of("cpu", "memory", even_empty=True),
         "resizePolicy.*.restartPolicy": one_of("NotRequired", "RestartContainer", even_empty=True),
-    }
+    },
 )
 
 

@@ -141,7 +141,7 @@ _SOURCES: Rows = {
     "flexVolume.driver": required,
     "vsphereVolume.volumePath": required,
 }
-_VOLUME = Table(_SOURCES)
+_VOLUME = Table("Volume", _SOURCES)
 
 
 @POD.rule(Severity.ERROR)
@@ -157,6 +157,7 @@ def invalid_volume(pod: Pod) -> list[Problem]:
 
 
 _MOUNTS = Table(
+    "Container",
     {
         "volumeMounts.*.name|mountPath": required,
         "volumeMounts.*.subPath|subPathExpr": (RELATIVE, NO_BACKSTEPS),
@@ -164,16 +165,17 @@ _MOUNTS = Table(
         "volumeMounts.*.recursiveReadOnly": one_of("Disabled", "IfPossible", "Enabled", even_empty=True),
         "volumeDevices.*.name": required,
         "volumeDevices.*.devicePath": (required, NO_BACKSTEPS),
-    }
+    },
 )
 _MOUNT_OPTIONS = Table(
+    "VolumeMount",
     {
         "": (
             at_most_one("subPath", "subPathExpr"),
             when("readOnly", [True], forbids="recursiveReadOnly", negate=True),
             when("mountPropagation", ["HostToContainer", "Bidirectional"], forbids="recursiveReadOnly"),
         )
-    }
+    },
 )
 
 

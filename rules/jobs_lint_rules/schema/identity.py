@@ -11,7 +11,7 @@ from jobs_lint_rules._names import DNS_LABEL, QUALIFIED_NAME, SUBDOMAIN, annotat
 from jobs_lint_rules._tables import Table
 from jobs_lint_rules.groups import SCHEMA
 
-_METADATA = Table({"namespace": DNS_LABEL, "annotations": annotations, "finalizers.*": QUALIFIED_NAME})
+_METADATA = Table("ObjectMeta", {"namespace": DNS_LABEL, "annotations": annotations, "finalizers.*": QUALIFIED_NAME})
 # The controller puts the name in a label, and a CronJob first adds 11 characters to it.
 _LONGEST_NAMES = {"Job": 63, "CronJob": 52}
 

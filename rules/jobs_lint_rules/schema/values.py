@@ -57,6 +57,7 @@ def _exit_codes(node: Node) -> Problem | None:
 
 _INDEXED_ONLY = ("backoffLimitPerIndex", "maxFailedIndexes", "successPolicy")
 _JOB = Table(
+    "JobSpec",
     {
         "": tuple(when("completionMode", ["Indexed"], forbids=field, negate=True) for field in _INDEXED_ONLY),
         "parallelism|completions|backoffLimit|activeDeadlineSeconds|ttlSecondsAfterFinished": at_least(0),
@@ -72,11 +73,12 @@ _JOB = Table(
     under("selector", LABEL_SELECTOR),
 )
 _CRON = Table(
+    "CronJobSpec",
     {
         "schedule": (required, must(_is_schedule, "is not a cron schedule", "write five fields, as in `0 3 * * 1-5`")),
         "concurrencyPolicy": one_of("Allow", "Forbid", "Replace"),
         "startingDeadlineSeconds|successfulJobsHistoryLimit|failedJobsHistoryLimit": at_least(0),
-    }
+    },
 )
 
 
