@@ -36,7 +36,7 @@ def definitions(runtime: str) -> Definitions:
         placeholders |= dict.fromkeys(("inputUri", "outputUri", "inputMetadata", "inputOutputPortName"), "string")
         placeholders |= dict.fromkeys(("executorInput", "outputMetadata"), {"type": "null"})  # noqa: RUF024
     item = _choice(["string"], placeholders)
-    return {
+    found: Definitions = {
         "PipelineRunSpec": record("rootTask", rootTask="TaskSpec"),
         "ComponentSpec": record(
             "implementation",
@@ -80,3 +80,7 @@ def definitions(runtime: str) -> Definitions:
         "Argument": _choice(constant, references),
         "Predicate": _choice(SCALAR, predicates),
     }
+    if tangle:
+        for root in ("PipelineRunSpec", "TaskSpec", "ComponentSpec"):
+            found[root]["x-ignores-unknown-keys"] = True
+    return found

@@ -38,6 +38,9 @@ def definitions(scratch: Path) -> Definitions:
     found: Definitions = {}
     for message in (spec.PipelineSpec, spec.PlatformSpec, spec.PipelineDeploymentConfig):
         _message(message.DESCRIPTOR, found)
+    # To protobuf this field is any JSON. The backend decodes it afterwards, less strictly.
+    found["PipelineSpec"]["properties"]["deploymentSpec"] = of("PipelineDeploymentConfig")
+    found["PipelineDeploymentConfig"]["x-ignores-unknown-keys"] = True
     executor = _message(platform.KubernetesExecutorConfig.DESCRIPTOR, found)
     found["PlatformDeploymentConfig"]["properties"]["executors"]["additionalProperties"] = executor
     text_fields = "pipelineName versionName displayName description codeSourceURL pipelineSpecURI"

@@ -8,7 +8,7 @@ from itertools import chain
 
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
-from jobs_lint.schemas.walk import check
+from jobs_lint.schemas.walk import validate
 from jobs_lint.syntax.causes import cause_of
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.syntax.parser import BadYaml, parse
@@ -47,7 +47,8 @@ def load(path: str, schema: str) -> Node | None:
         )
     if repeats:
         raise mistake(repeats[0].winner.key, f"`{repeats[0].winner.name}` is given twice")
-    problems = check(root, definition(SchemaRelease(schema, (), Consumer.CONFIG), "Root"), {}) if root else ()
+    shape = definition(SchemaRelease(schema, (), Consumer.CONFIG), "Root") if root else None
+    problems = validate(root, shape, {}).problems
     if first := next(chain(*problems), None):
         raise mistake(first.node, first.message if first.message.endswith("?") else f"{first.message}; {first.help}")
     return root

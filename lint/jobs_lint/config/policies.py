@@ -102,7 +102,7 @@ def _data(node: Node) -> Any:
 
 def _at(node: Node, error: ValidationError | SchemaError) -> Node:
     for step in error.absolute_path:
-        node = node.items[step] if isinstance(step, int) else node[step]
+        node = node.child(step)
     return node
 
 

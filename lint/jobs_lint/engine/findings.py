@@ -11,7 +11,7 @@ from jobs_lint.fixes.repairs import Planner, Repair
 from jobs_lint.results import Excerpt, Finding, Related
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.extents import Extent
-from jobs_lint.syntax.nodes import Missing, Node, written
+from jobs_lint.syntax.nodes import Missing, Node, Step, written
 from jobs_lint.views.base import Resource
 
 _EXCERPT_WIDTH = 160
@@ -88,17 +88,32 @@ class Locator:
     def _fields(self, node: Node, resource: Resource | None) -> tuple[str, str]:
         if not self.document:
             return "", ""
-        outline = self.document.outline
-        steps = outline.lineage(node)
-        if resource and (own := outline.lineage(resource.node)) == steps[: len(own)]:
-            steps = steps[len(own) :]
-        missing: list[str] = []
-        while isinstance(node, Missing):
-            missing.insert(0, f".{node.name}")
-            node = node.parent
-        numbered = [f".{step}" if isinstance(step, str) else f"[{step}]" for step, _ in steps]
-        named = [f".{step}" if isinstance(step, str) else f"[{_name_of(item)}]" for step, item in steps]
-        return "".join(numbered + missing).lstrip("."), "".join(named + missing).lstrip(".")
+        steps = self.document.outline.lineage(node)
+        if resource and (own := self.document.outline.lineage(resource.node)) == steps[: len(own)]:
+            steps = _as_consumer_spells(steps[len(own) :], resource.node)
+        return _field_paths(steps, node)
+
+
+def _as_consumer_spells(steps: list[tuple[Step, Node]], parent: Node) -> list[tuple[Step, Node]]:
+    """Protobuf takes a key in two spellings. Paths use the one that the checked tree has."""
+    spelt: list[tuple[Step, Node]] = []
+    for step, node in steps:
+        if isinstance(step, str) and step not in parent.fields:
+            step = next((key for key, entry in parent.fields.items() if entry.name == step), step)
+        spelt.append((step, node))
+        parent = written(parent.child(step))
+    return spelt
+
+
+def _field_paths(steps: list[tuple[Step, Node]], node: Node) -> tuple[str, str]:
+    """A node's path with list items numbered, and the same with list items named."""
+    missing: list[str] = []
+    while isinstance(node, Missing):
+        missing.insert(0, f".{node.name}")
+        node = node.parent
+    numbered = [f".{step}" if isinstance(step, str) else f"[{step}]" for step, _ in steps]
+    named = [f".{step}" if isinstance(step, str) else f"[{_name_of(item)}]" for step, item in steps]
+    return "".join(numbered + missing).lstrip("."), "".join(named + missing).lstrip(".")
 
 
 def _name_of(item: Node) -> str:

@@ -64,7 +64,7 @@ class Splicer:
             raise CannotSplice
         if mapping.start not in self._written_entries:
             entries = map(written, mapping.entries)
-            own = [e for e in entries if e.owner is e and mapping.start <= e.key_start < mapping.end]
+            own = [e for e in entries if mapping.start <= e.key_start < mapping.end]
             self._written_entries[mapping.start] = sorted(own, key=lambda entry: entry.key_start)
         return self._written_entries[mapping.start]
 
@@ -149,10 +149,11 @@ class Splicer:
         return f"{self._scalar(path[0])}:{'' if value.startswith(self.newline) else ' '}{value}"
 
     def _move(self, node: Node, edit: Move) -> list[Splice]:
-        parent, home = self.outline.parent(node), edit.into.get(*edit.path[:-1])
+        parent, into = self.outline.parent(node), edit.into.owner
+        home = into.get(*edit.path[:-1])
         column, end = self.source.column(node.key_start), self._end(node)
-        stays = parent is edit.into and not home and edit.path[0] not in parent.fields
-        in_blocks = not self._is_flow(parent) and not self._is_flow(home or edit.into)
+        stays = parent is into and not home and edit.path[0] not in parent.fields
+        in_blocks = not self._is_flow(parent) and not self._is_flow(home or into)
         if in_blocks:
             end = self.source.line_span(end)[1]  # the comment on its line goes along
         value = self.text[node.key_end : end].lstrip(" ").removeprefix(":").lstrip(" ")
@@ -161,7 +162,7 @@ class Splicer:
         if stays:
             text = self._block_entry(edit.path, value, column) if in_blocks else self._flow_entry(edit.path, value)
             return [Splice(node.key_start, end, text)]
-        removal, insertion = self._remove(node, keep_comments=not in_blocks), self._insert(edit.into, edit.path, value)
+        removal, insertion = self._remove(node, keep_comments=not in_blocks), self._insert(into, edit.path, value)
         # So do the comments right above it, since one may be a suppression.
         start, indent = removal.start, insertion.text[: len(insertion.text) - len(insertion.text.lstrip())]
         while in_blocks and start and not removal.text and self.text[start] in "\r\n":

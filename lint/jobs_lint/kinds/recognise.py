@@ -60,7 +60,7 @@ def views_of(resource: Resource) -> Iterator[View]:
 
 def recognise(node: Node, context: Context, strings: list[Node]) -> Iterator[Resource]:
     """Strings that may hold further documents are added to `strings`."""
-    if node.items and node is context.document.root:  # a JSON array of objects
+    if node.items and node.owner is context.document.root:  # a JSON array of objects
         for item in (item for item in node if "apiVersion" in item.fields):
             yield from recognise(item, context, strings)
     elif "apiVersion" in node.fields or ("kind" in node.fields and "spec" in node.fields):

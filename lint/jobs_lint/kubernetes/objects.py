@@ -10,8 +10,8 @@ class KubernetesObject(Resource):
         super().__init__(node, context, kind)
         self.api_version = node["apiVersion"].text
         if schema := self.schema():
-            self.check_schema(node, *schema)
-        self.metadata, self.spec = node["metadata"], node["spec"]
+            self.check_schema(*schema)
+        self.metadata, self.spec = self.node["metadata"], self.node["spec"]
         self.namespace = self.metadata["namespace"]
 
     def schema(self) -> tuple[SchemaRelease, str] | None:

@@ -5,6 +5,7 @@ Besides JSON Schema's own keywords the files use:
 - `x-since`, `x-until`: the first and last release that has a field;
 - `x-earlier`: what a field or definition was before, by the last release that had it so;
 - `x-built-in`: a field that built-in kinds have and a CRD leaves out;
+- `x-ignores-unknown-keys`: at and below this definition, its consumer passes over keys that it does not know;
 - `x-at-most-one-of`: groups of fields that exclude each other;
 - `x-kubernetes-list-map-keys`: the fields that tell a list's items apart.
 """
@@ -104,6 +105,7 @@ class Shape:
         self.is_limited = not _LIMITS.isdisjoint(self.schema)
         self.is_plain_string = str in self.scalar_types and not self.is_limited
         self.is_closed = self.schema.get("additionalProperties") is False
+        self.ignores_unknown_keys = "x-ignores-unknown-keys" in self.schema
         self.required: list[str] = self.schema.get("required", [])
         if schema_release.consumer is Consumer.BUILT_IN:
             self.required = [field for field in self.required if f"{name}.{field}" not in _FINE_WHEN_ZERO]

@@ -8,11 +8,18 @@ from functools import cached_property
 from jobs_lint.errors import Unreadable
 from jobs_lint.syntax.extents import MAX_DOCUMENT_SIZE, TOO_LARGE, Extent
 from jobs_lint.syntax.masking import Branch, Branches, Masked, mask
-from jobs_lint.syntax.nodes import Node, forget
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.outline import Outline
 from jobs_lint.syntax.parser import BadYaml, Repeat, Tree, parse
 from jobs_lint.syntax.scalars import KUBECTL, Dialect
-from jobs_lint.syntax.unknowns import PLACEHOLDER, mark_branches, mark_holes, mark_partial, mark_placeholders
+from jobs_lint.syntax.unknowns import (
+    PLACEHOLDER,
+    mark_branches,
+    mark_holes,
+    mark_partial,
+    mark_placeholders,
+    mark_unknown,
+)
 
 TEMPLATE_SUFFIXES = (".yaml-template", ".yml-template", ".template", ".tpl", ".tmpl", ".j2", ".jinja", ".jinja2")
 
@@ -118,7 +125,7 @@ def _template_document(extent: Extent, tree: Tree, masked: Masked) -> Document:
             repeats.append(repeat)
         else:
             document.alternatives.setdefault(repeat.mapping.start, []).extend([repeat.lost, repeat.winner])
-            forget(repeat.mapping, name)
+            mark_unknown(repeat.mapping, name)
     document.repeats = repeats
     for node in [tree.root, *(entry for entries in document.alternatives.values() for entry in entries)]:
         mark_placeholders(node, node.name in ("command", "args"))

@@ -4,16 +4,27 @@ Lookups never fail, so rules need no type guards. A node is in one of three stat
 
 - there, and known: it is truthy;
 - provably not there (missing, or null): `node.absent`;
-- `node.unknown`: a template or a patch decides it, or the schema check has already reported it.
+- `node.unknown`: its `cause` says why: a template, a patch, or a fault that is already reported.
 """
 
 import re
 from collections.abc import Collection, Iterator
+from enum import Enum, auto
 from types import MappingProxyType
 
 from jobs_lint.syntax.source import Source
 
 NO_KEY = -1
+
+Step = str | int  # a key or an index
+
+
+class Cause(Enum):
+    """Why a value is unknown, or a collection open."""
+
+    TEMPLATE = auto()
+    PATCH = auto()
+    FAULT = auto()  # it is malformed, and the schema check says so
 
 
 class Node:
@@ -21,7 +32,7 @@ class Node:
 
     absent = False
     unknown = False
-    open = False  # a collection that may hold more, or less, than is written
+    cause: Cause | None = None
     value: object = None
     text = ""  # a scalar's characters, whatever type they resolve to
     fields: "dict[str, Node]" = MappingProxyType({})  # type: ignore[assignment]
@@ -35,10 +46,15 @@ class Node:
     key_end: int
 
     def __getitem__(self, name: str) -> "Node":
-        return Unknown(self)
+        return Unknown(self, Cause.FAULT)
 
     def __iter__(self) -> "Iterator[Node]":
         return iter(self.items)
+
+    @property
+    def open(self) -> bool:
+        """Whether it is unknown, or a collection that may hold more or less than is written."""
+        return self.cause is not None
 
     @property
     def entries(self) -> "Collection[Node]":
@@ -60,7 +76,7 @@ class Node:
 
     @property
     def owner(self) -> "Node":
-        """The node in the tree that this one stands for."""
+        """The node in the tree, as it was read, that this one stands for."""
         return self
 
     @property
@@ -75,6 +91,15 @@ class Node:
         for name in path:
             node = node[name]
         return node
+
+    def child(self, step: Step) -> "Node":
+        """The value at a key, or the item at an index."""
+        if isinstance(step, str):
+            return self[step]
+        return self.items[step] if step < len(self.items) else Unknown(self, self.cause or Cause.FAULT)
+
+    def children(self) -> "list[tuple[Step, Node]]":
+        return [*self.fields.items(), *enumerate(self.items)]
 
     def part(self, text: str) -> "Node":
         """The place of `text` inside this scalar, or the whole scalar if escapes hide it."""
@@ -92,7 +117,7 @@ class Node:
         """Plain Python data, as JSON would hold it."""
         return self.value
 
-    def _place_at(self, other: "Node") -> None:
+    def place_at(self, other: "Node") -> None:
         self.source, self.start, self.end = other.source, other.start, other.end
         self.name, self.key_start, self.key_end = other.name, other.key_start, other.key_end
 
@@ -107,19 +132,19 @@ class Scalar(Node):
 
 
 class Mapping(Node):
-    __slots__ = ("fields", "open")
+    __slots__ = ("cause", "fields")
 
     def __getitem__(self, name: str) -> Node:
         if (child := self.fields.get(name)) is not None:
             return child
-        return Unknown(self) if self.open else Missing(self, name)
+        return Missing(self, name) if self.cause is None else Unknown(self, self.cause)
 
     def data(self) -> object:
         return {name: child.data() for name, child in self.fields.items()}
 
 
 class Sequence(Node):
-    __slots__ = ("items", "open")
+    __slots__ = ("cause", "items")
 
     def data(self) -> object:
         return [item.data() for item in self.items]
@@ -159,13 +184,13 @@ class Missing(Null):
 class Unknown(Node):
     """Stands in for `written`, whose real value cannot be known or trusted."""
 
-    __slots__ = ("written",)
+    __slots__ = ("cause", "written")
     unknown = True
-    open = True
 
-    def __init__(self, written: Node) -> None:
+    def __init__(self, written: Node, cause: Cause) -> None:
+        self.cause = cause
         self.written: Node = written.written if type(written) is Unknown else written
-        self._place_at(written)
+        self.place_at(written)
 
     def __bool__(self) -> bool:
         return False
@@ -192,7 +217,7 @@ class Span(Node):
 
     def __init__(self, whole: Node, text: str, start: int, end: int) -> None:
         self.whole, self.text = whole, text
-        self._place_at(whole)
+        self.place_at(whole)
         self.start, self.end, self.key_start = start, end, NO_KEY
 
     @property
@@ -215,25 +240,3 @@ def point(source: Source, start: int, end: int) -> Node:
     node.source, node.start, node.end = source, start, end
     node.name, node.key_start, node.key_end = "", NO_KEY, NO_KEY
     return node
-
-
-def empty(null: Node, *, is_mapping: bool) -> Node:
-    """An empty mapping or string in the place of a null."""
-    node = Mapping() if is_mapping else Scalar()
-    node._place_at(null)
-    if isinstance(node, Mapping):
-        node.fields, node.open = {}, False
-    else:
-        node.text = node.value = ""
-    return node
-
-
-def forget(mapping: Node, name: str) -> None:
-    """Make an entry unknown, so that nothing more is concluded from its value or its absence."""
-    if type(mapping) is Mapping:
-        mapping.fields[name] = Unknown(mapping[name])
-
-
-def leave_open(node: Node) -> None:
-    if isinstance(node, Mapping | Sequence):
-        node.open = True

@@ -1,8 +1,7 @@
 """The way up from a node. Nodes hold no parent, so this is built only for a document with findings."""
 
-from jobs_lint.syntax.nodes import Node, written
+from jobs_lint.syntax.nodes import Node, Step, written
 
-Step = str | int
 Path = tuple[Step, ...]
 
 
@@ -17,13 +16,11 @@ class Outline:
         while pending:
             parent, step, node = pending.pop()
             node = written(node)
-            if node.owner is not node:  # the mark of a missing key
-                continue
             (self._shared if (type(node), node.start) in seen else seen).add((type(node), node.start))
             if id(node) not in self._places:
                 self._places[id(node)] = parent, step
                 self.nodes.append(node)
-                children: list[tuple[Step, Node]] = [*node.fields.items(), *enumerate(node.items)]
+                children = node.children()
                 if node.fields:
                     others = alternatives.get(node.start, ())
                     children += [(one.name, one) for one in others if one is not written(node[one.name])]

@@ -139,7 +139,7 @@ class _Builder:
                 parent = Mapping() if kind is MappingStartEvent else Sequence()
                 parent.source, parent.name = source, name
                 parent.key_start, parent.key_end = key_start, key_end
-                parent.start, parent.open = base + event.start_mark.index, False
+                parent.start, parent.cause = base + event.start_mark.index, None
                 if kind is MappingStartEvent:
                     parent.fields = fields = {}
                     name = None
@@ -181,7 +181,7 @@ class _Builder:
         value = text if event.style or event.ctag else self.dialect.resolve(text)
         if event.anchor:
             node = Scalar()
-            node._place_at(point(self.source, self.base + event.start_mark.index, self.base + event.end_mark.index))
+            node.place_at(point(self.source, self.base + event.start_mark.index, self.base + event.end_mark.index))
             node.text, node.value = text, value
             self.anchors[event.anchor] = node
         if text == "<<" and not event.style:

@@ -1,10 +1,10 @@
-"""Marks the parts of a tree that a template or a patch decides."""
+"""Marks the parts of a tree that a template decides. It is the last step of reading a document."""
 
 import re
 from bisect import bisect_right
 
 from jobs_lint.syntax.masking import Branches, Hole
-from jobs_lint.syntax.nodes import Mapping, Node, Scalar, Sequence, Unknown, leave_open
+from jobs_lint.syntax.nodes import Cause, Mapping, Node, Scalar, Sequence, Unknown
 
 # Go, Jinja and Argo; envsubst and Katib; kustomize; and the forms that people fill in by hand or with sed.
 PLACEHOLDER = re.compile(
@@ -20,10 +20,10 @@ _BRACED_NAME = r"\{\w+\}"
 def mark_placeholders(node: Node, in_command: bool = False) -> bool:
     """Replace values that hold a placeholder with unknown ones. Returns whether there were any."""
     found = False
-    for slot, child in _children(node):
+    for slot, child in node.children():
         if isinstance(slot, str) and PLACEHOLDER.search(slot):
             del node.fields[slot]
-            leave_open(node)
+            _leave_open(node)
             found = True
         elif _is_placeholder(child, in_command):
             _replace(node, slot, child)
@@ -32,7 +32,7 @@ def mark_placeholders(node: Node, in_command: bool = False) -> bool:
                 re.search(_OWN_LINE, node.source.text[child.start : child.end])
                 and node.source.text[child.start] not in "|>"
             ):
-                leave_open(node)  # YAML took the lines that it stands for as more of the value above
+                _leave_open(node)  # YAML took the lines that it stands for as more of the value above
         elif child.fields or child.items:
             found |= mark_placeholders(child, slot in ("command", "args") or (in_command and not child.fields))
         elif in_command and ("{{" in child.text or "${trial" in child.text):
@@ -59,8 +59,8 @@ def mark_holes(node: Node, holes: list[Hole]) -> None:
     """Open every collection that the lines printed at these holes could continue."""
     column = node.source.column(node.start)
     if any(hole.column <= column for hole in holes):
-        leave_open(node)
-    children = sorted(_children(node), key=lambda pair: _begin(pair[1]))
+        _leave_open(node)
+    children = sorted(node.children(), key=lambda pair: _begin(pair[1]))
     starts = [_begin(child) for _, child in children]
     following: dict[int, list[Hole]] = {}
     for hole in holes:
@@ -91,16 +91,16 @@ def _continues(hole: Hole, value: Node, key_column: int) -> bool:
 def mark_branches(node: Node, branches: Branches) -> None:
     """A list with conditional items is open, and a string with a condition inside is unknown."""
     home = branches.at(_begin(node))
-    conditional = [(slot, child) for slot, child in _children(node) if branches.at(_begin(child)) is not home]
+    conditional = [(slot, child) for slot, child in node.children() if branches.at(_begin(child)) is not home]
     if conditional and type(node) is Sequence:
-        node.open = True
+        _leave_open(node)
     # A value that runs on past its branch shares those lines with what the other branches begin.
     if any(child.end > branches.at(_begin(child)).end for _, child in conditional):
         for slot, child in conditional:
             mark_partial(child)
             if child.absent:
                 _replace(node, slot, child)
-    for slot, child in _children(node):
+    for slot, child in node.children():
         if type(child) is Scalar and branches.splits(child.start, child.end):
             _replace(node, slot, child)
         else:
@@ -108,17 +108,22 @@ def mark_branches(node: Node, branches: Branches) -> None:
 
 
 def mark_partial(node: Node) -> None:
-    """Nothing is provably missing from a patch, or from what a patch completes."""
-    leave_open(node)
-    for slot, child in _children(node):
+    """Nothing is provably missing from a value that the template may complete."""
+    _leave_open(node)
+    for slot, child in node.children():
         if child.absent:
             _replace(node, slot, child)
         else:
             mark_partial(child)
 
 
-def _children(node: Node) -> list[tuple[str | int, Node]]:
-    return [*node.fields.items(), *enumerate(node.items)]
+def mark_unknown(mapping: Node, name: str) -> None:
+    _replace(mapping, name, mapping[name])
+
+
+def _leave_open(node: Node) -> None:
+    if isinstance(node, Mapping | Sequence):
+        node.cause = Cause.TEMPLATE
 
 
 def _begin(node: Node) -> int:
@@ -127,6 +132,6 @@ def _begin(node: Node) -> int:
 
 def _replace(parent: Node, slot: str | int, child: Node) -> None:
     if isinstance(slot, str):
-        parent.fields[slot] = Unknown(child)
+        parent.fields[slot] = Unknown(child, Cause.TEMPLATE)
     else:
-        parent.items[slot] = Unknown(child)
+        parent.items[slot] = Unknown(child, Cause.TEMPLATE)

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
 from jobs_lint.schemas.shapes import SchemaRelease, definition
-from jobs_lint.schemas.walk import SchemaProblems, check
+from jobs_lint.schemas.walk import SchemaProblems, validate
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.source import Source
@@ -86,7 +86,6 @@ class Resource(View):
         """The views inside this object that rules may visit."""
         return iter(())
 
-    def check_schema(self, node: Node, schema_release: SchemaRelease, name: str, *, lenient: bool = False) -> None:
-        found = check(node, definition(schema_release, name), self.context.document.alternatives, lenient=lenient)
-        for problems, more in zip(self.schema_problems, found, strict=True):
-            problems.extend(more)
+    def check_schema(self, schema_release: SchemaRelease, name: str) -> None:
+        shape = definition(schema_release, name)
+        self.node, self.schema_problems = validate(self.node, shape, self.context.document.alternatives)

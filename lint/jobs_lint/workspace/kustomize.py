@@ -7,12 +7,12 @@ from functools import partial
 from typing import NamedTuple
 
 from jobs_lint.errors import Unreadable
+from jobs_lint.syntax.amendments import Amendments
 from jobs_lint.syntax.documents import OpaqueTemplate, read
 from jobs_lint.syntax.extents import split
-from jobs_lint.syntax.nodes import Node, forget, leave_open
+from jobs_lint.syntax.nodes import Cause, Node
 from jobs_lint.syntax.parser import BadYaml
 from jobs_lint.syntax.source import Source
-from jobs_lint.syntax.unknowns import mark_partial
 from jobs_lint.workspace.loading import Adjustment
 
 _IDENTITY = ("apiVersion", "kind", "name")
@@ -70,7 +70,7 @@ class Overlays:
             self._users.setdefault(locate(name), []).append(found)
 
     def adjustment(self, path: str) -> Adjustment | None:
-        """A function that marks what is not final in this file's documents, if anything is."""
+        """A function that makes unknown what is not final in this file's documents, if anything is not."""
         if (path := os.path.abspath(path)) in self._patch_files:
             return _as_patch
         above = {user.folder: user for user in self._users.get(path, [])}
@@ -83,12 +83,14 @@ class Overlays:
         return partial(_complete, list(above.values())) if above else None
 
 
-def _as_patch(root: Node) -> None:
-    mark_partial(root)
-    forget(root["metadata"], "name")  # beside a `target`, any name will do
+def _as_patch(root: Node) -> Node:
+    amendments = Amendments(Cause.PATCH)
+    amendments.leave_all_open(root)
+    amendments.forget(root["metadata"], "name")  # beside a `target`, any name will do
+    return amendments.applied_to(root)
 
 
-def _complete(overlays: list[_Kustomization], root: Node) -> None:
+def _complete(overlays: list[_Kustomization], root: Node) -> Node:
     def sets(*fields: str) -> bool:
         return any(overlay.root[field] for overlay in overlays for field in fields)
 
@@ -96,19 +98,21 @@ def _complete(overlays: list[_Kustomization], root: Node) -> None:
     patches = [patch for overlay in overlays for patch in overlay.patches]
     text = " ".join(patch.text for patch in patches if patch.may_change(kind, metadata["name"].text))
     changed = set(re.findall(r"[\w-]+", text)).difference(_IDENTITY) | ({"image"} if sets("images") else set())
-    for node in list(root.walk()):
+    amendments = Amendments(Cause.PATCH)
+    for node in root.walk():
         for name in [name for name, entry in node.fields.items() if entry.text and _last_word(name) in changed]:
-            forget(node, name)
+            amendments.forget(node, name)
     if sets("namePrefix", "nameSuffix") or re.search(r"metadata[./]name\b", text):
-        forget(metadata, "name")
+        amendments.forget(metadata, "name")
     if sets("namespace"):
-        forget(metadata, "namespace")
+        amendments.forget(metadata, "namespace")
     if sets("commonLabels", "labels"):
-        leave_open(metadata["labels"])
+        amendments.leave_open(metadata["labels"])
         if metadata["labels"].absent:
-            forget(metadata, "labels")
+            amendments.forget(metadata, "labels")
     if text:
-        mark_partial(root)
+        amendments.leave_all_open(root)
+    return amendments.applied_to(root)
 
 
 def _last_word(key: str) -> str:

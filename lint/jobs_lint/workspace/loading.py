@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from jobs_lint.kinds.recognise import is_python_yaml, recognise
 from jobs_lint.kinds.registry import JOB_KINDS
+from jobs_lint.syntax.amendments import Amendments
 from jobs_lint.syntax.documents import Document, read
 from jobs_lint.syntax.extents import Extent
-from jobs_lint.syntax.nodes import Node
+from jobs_lint.syntax.nodes import Cause, Node
 from jobs_lint.syntax.scalars import PYYAML
-from jobs_lint.syntax.unknowns import mark_partial
 from jobs_lint.targets import BACKEND, COMPONENTS, Targets
 from jobs_lint.views.base import Context, Neighbours, Resource
 
-Adjustment = Callable[[Node], None]
+Adjustment = Callable[[Node], Node]
 
 
 class Loaded(NamedTuple):
@@ -36,15 +36,20 @@ def read_in_its_dialect(extent: Extent) -> Document:
 
 def load(extent: Extent, targets: Targets, neighbours: Neighbours, adjust: Adjustment | None = None) -> Loaded:
     document = read_in_its_dialect(extent)
-    if "$patch:" in document.text:
-        mark_partial(document.root)
+    root = _left_open(document.root) if "$patch:" in document.text else document.root
     if adjust:
-        adjust(document.root)
+        root = adjust(root)
     strings: list[Node] = []
     is_fragment = bool(document.branches and document.branches.definitions)
     context = Context(document, targets, neighbours, wrapped=extent.embedded or is_fragment)
-    resources = list(recognise(document.root, context, strings))
+    resources = list(recognise(root, context, strings))
     if document.templated and any(resource.target in (BACKEND, COMPONENTS) for resource in resources):
         # Braces and dollars in a pipeline are its own, unless they kept it from parsing.
         document.templated = document.branches is not None
     return Loaded(document, resources, strings)
+
+
+def _left_open(patch: Node) -> Node:
+    amendments = Amendments(Cause.PATCH)
+    amendments.leave_all_open(patch)
+    return amendments.applied_to(patch)

@@ -8,10 +8,14 @@ from jsonschema import Draft202012Validator
 from jobs_lint import lint_text
 from jobs_lint.schemas.limits import has_format
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
-from jobs_lint.schemas.walk import check
+from jobs_lint.schemas.walk import validate
+from jobs_lint.syntax.documents import read
+from jobs_lint.syntax.extents import Extent
+from jobs_lint.syntax.nodes import Cause
 from jobs_lint.syntax.parser import parse
 from jobs_lint.syntax.scalars import KUBECTL
 from jobs_lint.syntax.source import Source
+from jobs_lint.targets import OPERATOR
 from scripts.schemas.files import DATA, FROM_OUR_TABLES, render
 from tests.mutation import PLAIN_FIXTURES, mutate
 from tests.support import found, job
@@ -56,7 +60,7 @@ VALIDATORS = {
 def test_walk_agrees_with_jsonschema(original, random):
     kind, data = original["kind"], mutate(original, random, VALUES)
     text = json.dumps(data)
-    problems = check(parse(Source("", text), 0, text, KUBECTL).root, definition(SCHEMAS[kind], kind), {})
+    _, problems = validate(parse(Source("", text), 0, text, KUBECTL).root, definition(SCHEMAS[kind], kind), {})
     assert any(problems._replace(duplicate_items=[])) != VALIDATORS[kind].is_valid(data)
 
 
@@ -102,3 +106,28 @@ def test_field_with_a_history_in_a_kind_that_has_no_target():
 def test_stray_value_is_sent_only_to_a_map_that_could_hold_it():
     texts = (job(name="resnet\n  team: vision"), job(spec="startingDeadlineSeconds: 5"))
     assert [lint_text(text).findings[0].help.split(" ")[0] for text in texts] == ["indent", "remove"]
+
+
+@pytest.mark.parametrize("options", [{}, {"ignore": ["unknown-field"]}, {"select": ["undefined-volume"]}])
+def test_unknown_key_hides_no_other_fault(options):
+    text = job("volumeMounts: [{name: data, mountPath: /data}]", pod="colour: blue")
+    assert (14, "undefined-volume") in found(text, **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"ignore": ["unknown-field"]}])
+def test_misspelt_key_makes_only_its_own_field_unknown(options):
+    mount = "volumeMounts: [{name: data, mountPath: /data}]"
+    assert "undefined-volume" not in dict(map(reversed, found(job(mount, pod="volums: []"), **options)))
+    assert (14, "undefined-volume") in found(job(mount, pod="tolerattions: []"), **options)
+
+
+def test_validation_leaves_the_tree_as_it_was_read():
+    text = job("imagePullPolicy: 7\nimgae: x")
+    root = read(Extent(Source("job.yaml", text), 0, len(text))).root
+    nodes_before = [(node, node.cause) for node in root.walk()]
+
+    checked, problems = validate(root, definition(SchemaRelease(OPERATOR, (1, 9), Consumer.CRD), "PyTorchJob"), {})
+
+    assert (len(problems.wrong_types), len(problems.unknown_fields)) == (1, 1)
+    assert [(node.name, node.cause) for node in checked.walk() if node.unknown] == [("imagePullPolicy", Cause.FAULT)]
+    assert [(node, node.cause) for node in root.walk()] == nodes_before

@@ -35,10 +35,8 @@ class Pipeline(Resource):
     def __init__(self, node: Node, context: Context, wrapper: str = "") -> None:
         super().__init__(node, context, "PipelineSpec")
         self.wrapper = wrapper  # PipelineJob, PipelineVersion or nothing
-        self.check_schema(node, _schema_release(context), "PipelineSpec")
-        if deployment := node["deploymentSpec"]:
-            self.check_schema(deployment, _schema_release(context), "PipelineDeploymentConfig", lenient=True)
-        self.components, self.executors = node["components"], node.get("deploymentSpec", "executors")
+        self.check_schema(_schema_release(context), "PipelineSpec")
+        self.components, self.executors = self.node["components"], self.node.get("deploymentSpec", "executors")
 
     @property
     def name(self) -> Node:
@@ -133,8 +131,8 @@ class Platform(Resource):
 
     def __init__(self, node: Node, context: Context, pipeline: Pipeline | None = None) -> None:
         super().__init__(node, context, "PlatformSpec")
-        self.check_schema(node, _schema_release(context), "PlatformSpec")
-        self.executors = node.get("platforms", "kubernetes", "deploymentSpec", "executors")
+        self.check_schema(_schema_release(context), "PlatformSpec")
+        self.executors = self.node.get("platforms", "kubernetes", "deploymentSpec", "executors")
         self._pipeline = pipeline
 
     @property

@@ -45,10 +45,7 @@ class ComponentFile(Resource):
         super().__init__(node, context, kind)
         self.runtime = context.targets.components or ("tangle" if self._is_tangles() else "kfp1")
         self.context = context._replace(targets=context.targets._replace(components=self.runtime))
-        is_tangle = self.runtime == "tangle"
-        self.check_schema(
-            node, SchemaRelease("tangle" if is_tangle else "kfp1", (), Consumer.COMPONENT), kind, lenient=is_tangle
-        )
+        self.check_schema(SchemaRelease("tangle" if self.runtime == "tangle" else "kfp1", (), Consumer.COMPONENT), kind)
 
     def _is_tangles(self) -> bool:
         return self.kind != "ComponentSpec" or any(
