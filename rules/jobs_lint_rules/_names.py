@@ -1,37 +1,12 @@
 """Kubernetes' rules for names, labels and paths, as checks for the tables."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
+from jobs_lint.kubernetes.names import is_dns_label, is_ip, is_label_value, is_qualified_name, is_subdomain
 from jobs_lint.rule import Node, Problem, code
-from jobs_lint_rules._tables import Rows, matching, must, one_of, under, when
+from jobs_lint_rules._tables import Rows, must, one_of, under, when
 
-_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 _MOST_ANNOTATION_BYTES = 256 * 1024
-
-is_dns_label = lru_cache(maxsize=1024)(matching(_LABEL, 63))
-is_subdomain = matching(rf"{_LABEL}(?:\.{_LABEL})*", 253)
-is_service_name = matching(rf"(?=[a-z]){_LABEL}", 63)
-is_label_value = lru_cache(maxsize=1024)(matching(r"(?:[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?)?", 63))
-
-
-@lru_cache(maxsize=1024)
-def is_qualified_name(text: str) -> bool:
-    prefix, slash, name = text.rpartition("/")
-    return bool(name and is_label_value(name) and (not slash or is_subdomain(prefix)))
-
-
-def is_ip(text: str) -> bool:
-    from ipaddress import ip_address
-
-    try:
-        # Kubernetes still takes leading zeros in these fields.
-        ip_address(".".join(part.lstrip("0") or "0" for part in text.split(".")) if ":" not in text else text)
-    except ValueError:
-        return False
-    return "%" not in text and ".." not in text and text.strip(".") == text
-
-
 _LOWER = "lower-case letters, digits and `-`"
 _KEY_ADVICE = "use at most 63 letters, digits, `-`, `_` and `.`, after an optional lower-case `domain/`"
 _VALUE_ADVICE = "use at most 63 letters, digits, `-`, `_` and `.`, beginning and ending with a letter or digit"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.trainer import Runtime, TrainJob
 from jobs_lint.kinds.training_operator.jobs import PyTorchJob, Replica, TrainingJob
+from jobs_lint.kubernetes.names import is_service_name, is_subdomain
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.rule import OPERATOR, Problem, Rename, Severity, code, listing, safe_fix, suggest
-from jobs_lint_rules._names import is_service_name, is_subdomain
 from jobs_lint_rules._tables import Table, at_least, is_empty, one_of
 from jobs_lint_rules.groups import ADMISSION
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.trainer import STEP_CONTAINERS, Runtime, TrainJob
+from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.rule import TRAINER, Node, Problem, Severity, code, listing, suggest
 from jobs_lint.views.numbers import number_at
-from jobs_lint_rules._names import is_subdomain
 from jobs_lint_rules.groups import ADMISSION
 
 # For each framework: the first release that checks, and the variables that it keeps for itself.

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from jobs_lint.kubernetes.names import is_qualified_name, is_subdomain
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.quantities import quantity
 from jobs_lint.rule import Node, Problem, Severity, code, suggest
-from jobs_lint_rules._names import SUBDOMAIN, is_qualified_name, is_subdomain
+from jobs_lint_rules._names import SUBDOMAIN
 from jobs_lint_rules._tables import Check, Rows, Table, exactly_one, matching, must, one_of, required, under
 from jobs_lint_rules.groups import POD
 

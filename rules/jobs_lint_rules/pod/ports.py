@@ -1,17 +1,12 @@
 """Container ports."""
 
-import re
 from collections.abc import Iterator
 
+from jobs_lint.kubernetes.names import is_port_name
 from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.rule import Node, Problem, Severity
-from jobs_lint_rules._tables import Table, between, matching, must, one_of
+from jobs_lint_rules._tables import Table, between, must, one_of
 from jobs_lint_rules.groups import POD
-
-
-def is_port_name(name: str) -> bool:
-    return bool(matching(r"[a-z0-9]+(-[a-z0-9]+)*", 15)(name) and re.search("[a-z]", name))
-
 
 _NAME_ADVICE = "use at most 15 lower-case letters, digits and single `-`, with at least one letter"
 _PORTS = Table(

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from jobs_lint.kubernetes.names import is_port_name
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.rule import Problem, Severity, code
 from jobs_lint_rules._tables import Rows, Table, at_least, between, exactly_one, matching, must, one_of, required, under
 from jobs_lint_rules.groups import POD
-from jobs_lint_rules.pod.ports import is_port_name
 
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 

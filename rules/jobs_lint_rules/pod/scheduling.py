@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from jobs_lint.kubernetes.names import is_dns_label
 from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules._names import (
@@ -11,7 +12,6 @@ from jobs_lint_rules._names import (
     NONEMPTY_SUBDOMAIN,
     QUALIFIED_NAME,
     SUBDOMAIN,
-    is_dns_label,
     label_problems,
     requirement_rows,
 )

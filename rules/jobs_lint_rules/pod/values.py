@@ -4,18 +4,10 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.registry import RESTART_POLICIES
 from jobs_lint.kinds.training_operator.jobs import Replica
+from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.rule import Node, Problem, Severity, code
-from jobs_lint_rules._names import (
-    DNS_LABEL,
-    IP,
-    LABEL_KEY,
-    NONEMPTY_SUBDOMAIN,
-    SUBDOMAIN,
-    annotations,
-    is_subdomain,
-    label_problems,
-)
+from jobs_lint_rules._names import DNS_LABEL, IP, LABEL_KEY, NONEMPTY_SUBDOMAIN, SUBDOMAIN, annotations, label_problems
 from jobs_lint_rules._tables import Check, Table, between, exactly_one, is_empty, must, one_of, repeats, required, when
 from jobs_lint_rules.groups import POD
 

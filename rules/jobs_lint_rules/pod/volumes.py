@@ -2,19 +2,11 @@
 
 from collections.abc import Iterator
 
+from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.quantities import parse_quantity, quantity
 from jobs_lint.rule import Node, Problem, Severity, code
-from jobs_lint_rules._names import (
-    DNS_LABEL,
-    LABEL_SELECTOR,
-    NO_BACKSTEPS,
-    RELATIVE,
-    SUBDOMAIN,
-    annotations,
-    is_subdomain,
-    labels,
-)
+from jobs_lint_rules._names import DNS_LABEL, LABEL_SELECTOR, NO_BACKSTEPS, RELATIVE, SUBDOMAIN, annotations, labels
 from jobs_lint_rules._tables import (
     Rows,
     Table,
