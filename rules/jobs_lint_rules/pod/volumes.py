@@ -159,24 +159,24 @@ _MOUNTS = Table(
         "volumeDevices.*.devicePath": (required, NO_BACKSTEPS),
     },
 )
-_MOUNT_OPTIONS = Table(
-    "VolumeMount",
-    {
-        "": (
-            at_most_one("subPath", "subPathExpr"),
-            when("readOnly", [True], forbids="recursiveReadOnly", negate=True),
-            when("mountPropagation", ["HostToContainer", "Bidirectional"], forbids="recursiveReadOnly"),
-        )
-    },
-)
+_NEEDS_READ_ONLY = when("readOnly", [True], forbids="recursiveReadOnly", negate=True)
+_NEEDS_NO_PROPAGATION = when("mountPropagation", ["HostToContainer", "Bidirectional"], forbids="recursiveReadOnly")
+
+
+def _recursive_read_only(mount: Node) -> Problem | None:
+    if mount["recursiveReadOnly"].text == "Disabled":
+        return None
+    return _NEEDS_READ_ONLY(mount) or _NEEDS_NO_PROPAGATION(mount)
+
+
+_MOUNT_OPTIONS = Table("VolumeMount", {"": (at_most_one("subPath", "subPathExpr"), _recursive_read_only)})
 
 
 @invalid_volume.also
 def _mounts(container: Container) -> Iterator[Problem]:
     yield from _MOUNTS.problems(container.node)
-    for mount in (mount for mount in container.node["volumeMounts"] if len(mount.fields) > 2):
-        if mount["recursiveReadOnly"].text != "Disabled":
-            yield from _MOUNT_OPTIONS.problems(mount)
+    for mount in container.node["volumeMounts"]:
+        yield from _MOUNT_OPTIONS.problems(mount)
         privileged = container.node.get("securityContext", "privileged")
         if (both := mount["mountPropagation"]).text == "Bidirectional" and not container.pod.partial:
             if privileged.absent or privileged.value is False:
