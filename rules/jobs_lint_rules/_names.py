@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from jobs_lint.kubernetes.names import is_dns_label, is_ip, is_label_value, is_qualified_name, is_subdomain
 from jobs_lint.rule import Node, Problem, code
-from jobs_lint_rules._tables import Rows, must, one_of, under, when
+from jobs_lint_rules._tables import (
+    Rows,
+    forbids,
+    must,
+    needs,
+    one_of,
+    under,
+    when,
+)
 
 _MOST_ANNOTATION_BYTES = 256 * 1024
 _LOWER = "lower-case letters, digits and `-`"
@@ -19,7 +27,8 @@ LABEL_KEY = must(is_qualified_name, "is not a valid label key", _KEY_ADVICE, eve
 LABEL_VALUE = must(is_label_value, "is not a valid label value", _VALUE_ADVICE)
 IP = must(is_ip, "is not an IP address", "write an IPv4 or IPv6 address", even_empty=True)
 NO_BACKSTEPS = must(lambda path: ".." not in path.split("/"), "climbs out of its folder", "remove the `..`")
-RELATIVE = must(lambda path: path[0] != "/", "must be a relative path", "remove the leading `/`")
+UNPADDED = must(lambda text: text == text.strip(), "has spaces around it", "remove them")
+RELATIVE = must(lambda path: not path.startswith("/"), "must be a relative path", "remove the leading `/`")
 
 
 def label_problems(labels: Node) -> Iterator[Problem]:
@@ -38,20 +47,21 @@ def annotations(node: Node) -> Problem | None:
     for entry in node.entries:
         if not is_qualified_name(entry.name.lower()) and not entry.absent:
             return Problem(entry.key, f"{code(entry.name)} is not a valid annotation key", _KEY_ADVICE)
-    if (size := sum(len(entry.name) + len(entry.text) for entry in node.entries)) > _MOST_ANNOTATION_BYTES:
+    size = sum(len(entry.name) + len(entry.text) for entry in node.entries)
+    if size > _MOST_ANNOTATION_BYTES:
         return Problem(node, f"the annotations take {size // 1024} KiB", "keep them under 256 KiB")
     return None
 
 
-def requirement_rows(*operators: str) -> Rows:
+def requirement_rows(*more_operators: str) -> Rows:
     """One item of `matchExpressions`."""
     return {
         "": (
-            when("operator", ("In", "NotIn", "Gt", "Lt"), needs="values"),
-            when("operator", ("Exists", "DoesNotExist"), forbids="values"),
+            needs("values", when("operator", "In", "NotIn", "Gt", "Lt")),
+            forbids("values", when("operator", "Exists", "DoesNotExist")),
         ),
         "key": LABEL_KEY,
-        "operator": one_of("In", "NotIn", "Exists", "DoesNotExist", *operators, even_empty=True),
+        "operator": one_of("In", "NotIn", "Exists", "DoesNotExist", *more_operators, even_empty=True),
     }
 
 

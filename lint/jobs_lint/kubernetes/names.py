@@ -38,11 +38,17 @@ def is_qualified_name(text: str) -> bool:
 
 
 def is_ip(text: str) -> bool:
-    from ipaddress import ip_address
+    from ipaddress import ip_address  # few manifests have an address, so the others do not pay for the import
 
+    if "%" in text:  # Python takes a zone, as in `fe80::1%eth0`, and Kubernetes does not
+        return False
     try:
-        # Kubernetes still takes leading zeros in these fields.
-        ip_address(".".join(part.lstrip("0") or "0" for part in text.split(".")) if ":" not in text else text)
+        ip_address(text if ":" in text else _without_leading_zeros(text))
     except ValueError:
         return False
-    return "%" not in text and ".." not in text and text.strip(".") == text
+    return True
+
+
+def _without_leading_zeros(address: str) -> str:
+    """Kubernetes still takes them in an IPv4 address."""
+    return re.sub(r"\b0+(?=\d)", "", address)

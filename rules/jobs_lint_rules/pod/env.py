@@ -8,68 +8,93 @@ from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.quantities import quantity
 from jobs_lint.rule import Node, Problem, Severity, code, suggest
 from jobs_lint_rules._names import SUBDOMAIN
-from jobs_lint_rules._tables import Check, Rows, Table, exactly_one, matching, must, one_of, required, under
+from jobs_lint_rules._tables import (
+    Check,
+    Rows,
+    Table,
+    exactly_one,
+    matching,
+    must,
+    one_of,
+    required,
+    under,
+)
 from jobs_lint_rules.groups import POD
 
 _METADATA = ("metadata.name", "metadata.namespace", "metadata.uid")
 _ENV_PATHS = (
     *_METADATA,
-    *("spec.nodeName", "spec.serviceAccountName", "spec.host"),
-    *("status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs"),
+    "spec.nodeName",
+    "spec.serviceAccountName",
+    "spec.host",
+    "status.hostIP",
+    "status.hostIPs",
+    "status.podIP",
+    "status.podIPs",
 )
 VOLUME_PATHS = (*_METADATA, "metadata.labels", "metadata.annotations")
 _RESOURCES = [f"{side}.{name}" for side in ("limits", "requests") for name in ("cpu", "memory", "ephemeral-storage")]
-_BYTE_DIVISORS = [1, *(1000**power for power in range(1, 7)), *(1024**power for power in range(1, 7))]
+_RESOURCE = one_of(*_RESOURCES)
+_CPU_DIVISORS = (1, 0.001)
+_BYTE_DIVISORS = [base**power for base in (1000, 1024) for power in range(7)]  # from 1 to 1E and 1Ei
+
+
+def _names_a_label_or_annotation(path: str) -> bool:
+    found = re.fullmatch(r"metadata\.(labels|annotations)\['(.*)'\]", path)
+    if not found:
+        return False
+    field, key = found.groups()
+    return is_qualified_name(key if field == "labels" else key.lower())
 
 
 def _field_path(allowed: tuple[str, ...]) -> Check:
     def check(node: Node) -> Problem | None:
-        found = re.fullmatch(r"metadata\.(labels|annotations)\['(.*)'\]", node.text)
-        key = found and (found[2] if found[1] == "labels" else found[2].lower())
-        if node.text in allowed or not node.text or (key and is_qualified_name(key)):
+        path = node.text
+        if not path or path in allowed or _names_a_label_or_annotation(path):
             return None
-        advice = (
-            "write `metadata.labels['key']`, with single quotes" if "[" in node.text else suggest(node.text, allowed)
-        )
-        return Problem(node, f"the downward API has no field {code(node.text)} here", advice)
+        advice = "write `metadata.labels['key']`, with single quotes" if "[" in path else suggest(path, allowed)
+        return Problem(node, f"the downward API has no field {code(path)} here", advice)
 
     return check
 
 
-def _resource_field(node: Node) -> Problem | None:
-    resource, divisor = node["resource"], node["divisor"]
-    if not resource.text.startswith(("limits.hugepages-", "requests.hugepages-")) and (
-        problem := one_of(*_RESOURCES)(resource)
-    ):
-        return problem
-    allowed = (1, 0.001) if resource.text.endswith(".cpu") else _BYTE_DIVISORS
-    if resource and (amount := quantity(divisor)) and amount not in allowed:
-        advice = "use `1` or `1m`" if resource.text.endswith(".cpu") else "use one unit, such as `1`, `1Mi` or `1Gi`"
-        return Problem(divisor, f"divisor {code(divisor.text)} is not allowed for {resource.text}", advice)
-    return None
+def _known_resource(reference: Node) -> Problem | None:
+    resource = reference["resource"]
+    if resource.text.startswith(("limits.hugepages-", "requests.hugepages-")):
+        return None
+    return _RESOURCE(resource)
+
+
+def _divisor_is_a_unit(reference: Node) -> Problem | None:
+    resource, divisor = reference["resource"], reference["divisor"]
+    amount, is_cpu = quantity(divisor), resource.text.endswith(".cpu")
+    if not resource or not amount or amount in (_CPU_DIVISORS if is_cpu else _BYTE_DIVISORS):
+        return None
+    advice = "use `1` or `1m`" if is_cpu else "use one unit, such as `1`, `1Mi` or `1Gi`"
+    return Problem(divisor, f"divisor {code(divisor.text)} is not allowed for {resource.text}", advice)
 
 
 def downward_rows(paths: tuple[str, ...]) -> Rows:
     return {
         "fieldRef.apiVersion": one_of("v1"),
         "fieldRef.fieldPath": (required, _field_path(paths)),
-        "resourceFieldRef": _resource_field,
+        "resourceFieldRef": (_known_resource, _divisor_is_a_unit),
         "resourceFieldRef.resource": required,
     }
 
 
+def _is_data_key(key: str) -> bool:
+    return bool(re.fullmatch(r"[-._a-zA-Z0-9]{1,253}", key)) and key != "." and not key.startswith("..")
+
+
+def _is_source_name(name: str) -> bool:
+    """Kubernetes checks this name as if it were a prefix, so a final `-` passes."""
+    return is_subdomain(re.sub(r"(?s).-\Z", "a", name))
+
+
 _NAME = must(matching(r"[ -<>-~]+"), "is not a valid variable name", "use printable ASCII with no `=`")
-_KEY = must(
-    lambda key: matching(r"[-._a-zA-Z0-9]+", 253)(key) and key != "." and not key.startswith(".."),
-    "is not a valid key",
-    "use letters, digits, `-`, `_` and `.`",
-)
-# Here Kubernetes checks a name as if it were a prefix, so a final `-` passes.
-_SOURCE_NAME = must(
-    lambda name: is_subdomain(name[:-2] + "a" if len(name) > 1 and name[-1] == "-" else name),
-    "is not a valid name",
-    "use lower-case letters, digits, `-` and `.`",
-)
+_KEY = must(_is_data_key, "is not a valid key", "use letters, digits, `-`, `_` and `.`")
+_SOURCE_NAME = must(_is_source_name, "is not a valid name", "use lower-case letters, digits, `-` and `.`")
 _ENV = Table(
     "Container",
     {
@@ -94,6 +119,6 @@ def invalid_env(container: Container) -> Iterator[Problem]:
     """
     yield from _ENV.problems(container.node)
     for item in container.env.items:
-        if "valueFrom" in item.fields and item["valueFrom"] and item["value"].text:
+        if item["valueFrom"] and item["value"].text:
             related = {item["value"].key: "also set"}
             yield Problem(item["valueFrom"], "`value` and `valueFrom` exclude each other", "keep one of them", related)

@@ -1,7 +1,6 @@
 """Requests and limits."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from jobs_lint.kinds.trainer import TrainJob
 from jobs_lint.kubernetes.names import is_dns_label, is_qualified_name
@@ -11,66 +10,9 @@ from jobs_lint.rule import Node, Problem, Put, Severity, code, safe_fix, suggest
 from jobs_lint_rules._names import DNS_LABEL
 from jobs_lint_rules.groups import POD
 
-_STANDARD = ("cpu", "memory", "ephemeral-storage")
+_COMPUTE = ("cpu", "memory")
+_STANDARD = (*_COMPUTE, "ephemeral-storage")
 _HUGE_PAGES = "hugepages-"
-
-
-@lru_cache(maxsize=256)
-def _is_extended(name: str) -> bool:
-    return "/" in name and "kubernetes.io/" not in name
-
-
-def _bad_entry(entry: Node) -> Problem | None:
-    name, amount = entry.name, quantity(entry)
-    if name not in _STANDARD:
-        is_named = name.startswith(_HUGE_PAGES) or ("/" in name and not name.startswith("requests."))
-        if not (is_named and is_qualified_name(name)):
-            advice = "did you mean `nvidia.com/gpu`?" if "gpu" in name.lower() else suggest(name, _STANDARD)
-            return Problem(entry.key, f"there is no resource {code(name)}", advice)
-    if amount is None:
-        return None
-    if amount < 0:
-        return Problem(entry, f"{name} is negative", "use 0 or more")
-    if _is_extended(name) and not amount.is_integer():
-        return Problem(entry, f"{name} is {code(entry.text)}, but comes only in whole units", "use a whole number")
-    if name.startswith(_HUGE_PAGES):
-        page = parse_quantity(name.removeprefix(_HUGE_PAGES))
-        if not page or page < 1 or amount % page:
-            return Problem(
-                entry, f"{code(entry.text)} is not a whole number of {name}", "use a multiple of the page size"
-            )
-    return None
-
-
-def _against_limit(request: Node, resources: Node, *, partial: bool) -> Problem | None:
-    name, limit = request.name, resources.get("limits", request.name)
-    is_exact = name not in _STANDARD and (_is_extended(name) or name.startswith(_HUGE_PAGES))
-    if limit.absent and is_exact and not partial:
-        fix = safe_fix(Put(resources, ("limits", name), request.integer or request.text)) if request else None
-        return Problem(request.key, f"{name} has a request but no limit", "set the same amount under `limits`", fix=fix)
-    asked, allowed = quantity(request), quantity(limit)
-    if asked is None or allowed is None or asked == allowed or not (is_exact or asked > allowed):
-        return None
-    relation = "differs from" if is_exact else "is above"
-    advice = "make them equal, or give only the limit" if is_exact else "lower the request, or raise the limit"
-    return Problem(
-        request, f"the {name} request {request.text} {relation} its limit {limit.text}", advice, {limit: "the limit"}
-    )
-
-
-def _problems(resources: Node, *, partial: bool) -> list[Problem]:
-    limits, requests = resources["limits"], resources["requests"]
-    entries = [entry for entry in (*limits.entries, *requests.entries) if not entry.absent]
-    if problems := [problem for problem in map(_bad_entry, entries) if problem]:
-        return problems
-    names = {entry.name for entry in entries}
-    if not (names & {"cpu", "memory"} or limits.open or requests.open or partial):
-        for entry in (entry for entry in entries if entry.name.startswith(_HUGE_PAGES)):
-            return [Problem(entry.key, "huge pages need a cpu or memory amount beside them", "add `memory`")]
-    checked = (
-        _against_limit(request, resources, partial=partial) for request in requests.entries if not request.absent
-    )
-    return [problem for problem in checked if problem]
 
 
 @POD.rule(Severity.ERROR)
@@ -85,46 +27,143 @@ def invalid_resources(container: Container) -> Iterator[Problem]:
         yield from _claim_problems(resources["claims"], container.pod)
 
 
-def _claim_problems(claims: Node, pod: Pod) -> Iterator[Problem]:
-    for claim in claims:
-        name, offered = claim["name"], pod.spec["resourceClaims"]
-        is_known = not (pod.partial or offered.open) and all(is_dns_label(one["name"].text) for one in offered)
-        if name and is_known and all(one["name"].text != name.text for one in offered):
-            yield Problem(name, f"the pod has no resource claim {code(name.text)}", "add it under `resourceClaims`")
-        elif problem := DNS_LABEL(claim["request"]):
-            yield problem
-
-
-def _may_be_completed(container: Container) -> bool:
-    """A TrainJob's request is sound if its runtime has the limit."""
-    job = container.resource
-    if not isinstance(job, TrainJob):
-        return False
-    bases = [one for step in job.runtime.trainer_jobs for one in step.pod.containers] if job.runtime else []
-    return any(not base.limits[name].absent for base in bases for name in container.requests.fields if "/" in name)
-
-
 @invalid_resources.also
 def _of_the_whole_pod(pod: Pod) -> list[Problem]:
     resources = pod.spec["resources"]
     if not resources:
         return []
-    problems = [
-        Problem(entry.key, f"{code(entry.name)} cannot be set for a whole pod", "set it on a container")
-        for side in resources.entries
-        for entry in side.entries
-        if entry and entry.name not in ("cpu", "memory") and not entry.name.startswith(_HUGE_PAGES)
-    ]
-    return problems or _problems(resources, partial=False) or list(_above_the_pod(pod, resources))
+    return list(_container_only(resources)) or _problems(resources, partial=False) or list(_above_the_pod(pod))
 
 
-def _above_the_pod(pod: Pod, resources: Node) -> Iterator[Problem]:
-    for name in ("cpu", "memory"):
-        limit = resources.get("limits", name)
-        budget = resources.get("requests", name) or limit
-        amounts = [quantity(one.requests[name] or one.limits[name]) or 0 for one in pod.containers]
-        largest = max((quantity(one.limits[name]) or 0 for one in pod.containers), default=0)
-        for place, amount in ((budget, sum(amounts)), (limit, largest)):
-            if (allowed := quantity(place)) is not None and round(amount, 6) > allowed:
-                yield Problem(place, f"the containers take more {name} than the pod's {place.text}", "raise it")
-                break
+def _problems(resources: Node, *, partial: bool) -> list[Problem]:
+    limits, requests = resources["limits"], resources["requests"]
+    entries = [entry for entry in (*limits.entries, *requests.entries) if not entry.absent]
+    if problems := [problem for entry in entries if (problem := _bad_name(entry) or _bad_amount(entry))]:
+        return problems
+    is_complete = not (limits.open or requests.open or partial)
+    if is_complete and (problem := _huge_pages_alone(entries)):
+        return [problem]
+    checked = (_against_limit(request, resources, partial=partial) for request in requests.entries)
+    return [problem for problem in checked if problem]
+
+
+def _is_extended(name: str) -> bool:
+    return "/" in name and "kubernetes.io/" not in name
+
+
+def _is_resource_name(name: str) -> bool:
+    if name in _STANDARD:
+        return True
+    has_domain = "/" in name and not name.startswith("requests.")
+    return (has_domain or name.startswith(_HUGE_PAGES)) and is_qualified_name(name)
+
+
+def _bad_name(entry: Node) -> Problem | None:
+    name = entry.name
+    if _is_resource_name(name):
+        return None
+    advice = "did you mean `nvidia.com/gpu`?" if "gpu" in name.lower() else suggest(name, _STANDARD)
+    return Problem(entry.key, f"there is no resource {code(name)}", advice)
+
+
+def _bad_amount(entry: Node) -> Problem | None:
+    name, amount = entry.name, quantity(entry)
+    if amount is None:
+        return None
+    if amount < 0:
+        return Problem(entry, f"{name} is negative", "use 0 or more")
+    if _is_extended(name) and not amount.is_integer():
+        return Problem(entry, f"{name} is {code(entry.text)}, but comes only in whole units", "use a whole number")
+    if name.startswith(_HUGE_PAGES) and not _is_whole_pages(amount, name):
+        return Problem(entry, f"{code(entry.text)} is not a whole number of {name}", "use a multiple of the page size")
+    return None
+
+
+def _is_whole_pages(amount: float, name: str) -> bool:
+    page = parse_quantity(name.removeprefix(_HUGE_PAGES))
+    return page is not None and page >= 1 and amount % page == 0
+
+
+def _huge_pages_alone(entries: list[Node]) -> Problem | None:
+    pages = [entry for entry in entries if entry.name.startswith(_HUGE_PAGES)]
+    if not pages or any(entry.name in _COMPUTE for entry in entries):
+        return None
+    return Problem(pages[0].key, "huge pages need a cpu or memory amount beside them", "add `memory`")
+
+
+def _against_limit(request: Node, resources: Node, *, partial: bool) -> Problem | None:
+    if request.absent:
+        return None
+    name, limit = request.name, resources.get("limits", request.name)
+    must_equal = _is_extended(name) or name.startswith(_HUGE_PAGES)
+    if must_equal and limit.absent and not partial:
+        fix = safe_fix(Put(resources, ("limits", name), request.integer or request.text)) if request else None
+        return Problem(request.key, f"{name} has a request but no limit", "set the same amount under `limits`", fix=fix)
+    asked, allowed = quantity(request), quantity(limit)
+    if asked is None or allowed is None:
+        return None
+    if must_equal and asked != allowed:
+        message = f"the {name} request {request.text} differs from its limit {limit.text}"
+        return Problem(request, message, "make them equal, or give only the limit", {limit: "the limit"})
+    if asked > allowed:
+        message = f"the {name} request {request.text} is above its limit {limit.text}"
+        return Problem(request, message, "lower the request, or raise the limit", {limit: "the limit"})
+    return None
+
+
+def _claim_problems(claims: Node, pod: Pod) -> Iterator[Problem]:
+    for claim in claims:
+        name = claim["name"]
+        if name and _lacks_claim(pod, name.text):
+            yield Problem(name, f"the pod has no resource claim {code(name.text)}", "add it under `resourceClaims`")
+        elif problem := DNS_LABEL(claim["request"]):
+            yield problem
+
+
+def _lacks_claim(pod: Pod, name: str) -> bool:
+    offered = pod.spec["resourceClaims"]
+    if pod.partial or offered.open:
+        return False
+    names = [claim["name"].text for claim in offered]
+    # A claim with an unknown or invalid name may be the one that is meant.
+    return name not in names and all(map(is_dns_label, names))
+
+
+def _may_be_completed(container: Container) -> bool:
+    """A TrainJob's request is sound if its runtime has the limit."""
+    job = container.resource
+    if not isinstance(job, TrainJob) or not job.runtime:
+        return False
+    bases = [one for step in job.runtime.trainer_jobs for one in step.pod.containers]
+    devices = [name for name in container.requests.fields if "/" in name]
+    return any(not base.limits[name].absent for base in bases for name in devices)
+
+
+def _container_only(resources: Node) -> Iterator[Problem]:
+    for side in resources.entries:
+        for entry in side.entries:
+            if entry and entry.name not in _COMPUTE and not entry.name.startswith(_HUGE_PAGES):
+                yield Problem(entry.key, f"{code(entry.name)} cannot be set for a whole pod", "set it on a container")
+
+
+def _above_the_pod(pod: Pod) -> Iterator[Problem]:
+    for name in _COMPUTE:
+        if exceeded := _exceeded_amount(pod, name):
+            yield Problem(exceeded, f"the containers take more {name} than the pod's {exceeded.text}", "raise it")
+
+
+def _exceeded_amount(pod: Pod, name: str) -> Node | None:
+    """The pod's request if its containers together ask for more, or its limit if one of them may take more."""
+    limit = pod.spec.get("resources", "limits", name)
+    request = pod.spec.get("resources", "requests", name) or limit
+    asked = [quantity(one.requests[name] or one.limits[name]) or 0 for one in pod.containers]
+    if _is_above(sum(asked), request):
+        return request
+    if any(_is_above(quantity(one.limits[name]) or 0, limit) for one in pod.containers):
+        return limit
+    return None
+
+
+def _is_above(amount: float, bound: Node) -> bool:
+    allowed = quantity(bound)
+    return allowed is not None and round(amount, 6) > allowed  # as floats, 0.1 + 0.2 is above 0.3

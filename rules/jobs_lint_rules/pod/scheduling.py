@@ -15,41 +15,57 @@ from jobs_lint_rules._names import (
     label_problems,
     requirement_rows,
 )
-from jobs_lint_rules._tables import Rows, Table, at_least, between, must, one_of, required, under, when
+from jobs_lint_rules._tables import (
+    Rows,
+    Table,
+    at_least,
+    between,
+    forbids,
+    is_empty,
+    must,
+    one_of,
+    required,
+    under,
+    unless,
+    when,
+)
 from jobs_lint_rules.groups import POD
 
-_REQUIRED, _PREFERRED = (
-    "requiredDuringSchedulingIgnoredDuringExecution",
-    "preferredDuringSchedulingIgnoredDuringExecution",
-)
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 
 
-def _single_value(item: Node) -> Problem | None:
-    values = item["values"]
-    is_field = item["key"].text == "metadata.name"
-    if (is_field or item["operator"].text in ("Gt", "Lt")) and len(values.items) > 1 and not values.open:
-        return Problem(
-            values, f"{code(item['key'].text if is_field else item['operator'].text)} takes one value", "keep one"
-        )
+def _single_value(requirement: Node) -> Problem | None:
+    key, operator, values = requirement["key"].text, requirement["operator"].text, requirement["values"]
+    if len(values.items) < 2 or values.open:
+        return None
+    if key == "metadata.name":
+        return Problem(values, f"{code(key)} takes one value", "keep one")
+    if operator in ("Gt", "Lt"):
+        return Problem(values, f"{code(operator)} takes one value", "keep one")
     return None
 
 
-def _label_keys(rule: Node) -> Problem | None:
-    matched = {key.text for key in rule["matchLabelKeys"] if key}
-    for key in (key for key in rule["mismatchLabelKeys"] if key.text in matched):
-        return Problem(key, f"{code(key.text)} is in both matchLabelKeys and mismatchLabelKeys", "keep one")
-    for keys in (rule["matchLabelKeys"], rule["mismatchLabelKeys"]):
-        if keys.items and rule["labelSelector"].absent:
+def _label_keys_differ(term: Node) -> Problem | None:
+    matched = {key.text for key in term["matchLabelKeys"] if key}
+    for key in term["mismatchLabelKeys"]:
+        if key.text in matched:
+            return Problem(key, f"{code(key.text)} is in both matchLabelKeys and mismatchLabelKeys", "keep one")
+    return None
+
+
+def _label_keys_have_a_selector(term: Node) -> Problem | None:
+    for keys in (term["matchLabelKeys"], term["mismatchLabelKeys"]):
+        if keys.items and term["labelSelector"].absent:
             return Problem(keys, f"{code(keys.name)} needs a `labelSelector` beside it", "add one")
     return None
 
 
-def _toleration(item: Node) -> Problem | None:
-    operator, key = item["operator"], item["key"]
-    if not key.text and not key.unknown and (operator.absent or operator.value in ("", "Equal")):
-        return Problem(
-            operator or item, "a toleration with no key must use `operator: Exists`", "add the key, or use `Exists`"
-        )
+def _keyless_uses_exists(toleration: Node) -> Problem | None:
+    operator = toleration["operator"]
+    if is_empty(toleration["key"]) and (is_empty(operator) or operator.text == "Equal"):
+        message = "a toleration with no key must use `operator: Exists`"
+        return Problem(operator or toleration, message, "add the key, or use `Exists`")
     return None
 
 
@@ -62,7 +78,7 @@ _NODE_TERM: Rows = {
     "matchFields.*.values.*": NONEMPTY_SUBDOMAIN,
 }
 _POD_TERM: Rows = {
-    "": _label_keys,
+    "": (_label_keys_differ, _label_keys_have_a_selector),
     "topologyKey": (required, QUALIFIED_NAME),
     "namespaces.*": must(is_dns_label, "is not a valid namespace", "use a namespace's name", even_empty=True),
     "matchLabelKeys|mismatchLabelKeys.*": LABEL_KEY,
@@ -75,9 +91,9 @@ _SCHEDULING = Table(
         "preemptionPolicy": one_of("PreemptLowerPriority", "Never", even_empty=True),
         "schedulingGates.*.name": LABEL_KEY,
         "tolerations.*": (
-            _toleration,
-            when("operator", ["Exists"], forbids="value"),
-            when("effect", ["NoExecute"], forbids="tolerationSeconds", negate=True),
+            _keyless_uses_exists,
+            forbids("value", when("operator", "Exists")),
+            forbids("tolerationSeconds", unless("effect", "NoExecute")),
         ),
         "tolerations.*.key": QUALIFIED_NAME,
         "tolerations.*.operator": one_of("Equal", "Exists"),
@@ -94,7 +110,7 @@ _SCHEDULING = Table(
     under(
         "topologySpreadConstraints.*",
         {
-            "": (_label_keys, when("whenUnsatisfiable", ["ScheduleAnyway"], forbids="minDomains")),
+            "": (_label_keys_have_a_selector, forbids("minDomains", when("whenUnsatisfiable", "ScheduleAnyway"))),
             "maxSkew|minDomains": at_least(1),
             "topologyKey": required,
             "whenUnsatisfiable": one_of("DoNotSchedule", "ScheduleAnyway", even_empty=True),
@@ -115,5 +131,6 @@ def invalid_scheduling(pod: Pod) -> Iterator[Problem]:
     """
     yield from _SCHEDULING.problems(pod.spec)
     yield from label_problems(pod.spec["nodeSelector"])
-    if pod.spec["nodeName"].text and (gates := pod.spec["schedulingGates"]).items:
-        yield Problem(pod.spec["nodeName"], "a gated pod cannot name its node", "remove one", {gates: "the gates"})
+    node_name, gates = pod.spec["nodeName"], pod.spec["schedulingGates"]
+    if node_name.text and gates.items:
+        yield Problem(node_name, "a gated pod cannot name its node", "remove one", {gates: "the gates"})

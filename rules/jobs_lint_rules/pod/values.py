@@ -7,21 +7,42 @@ from jobs_lint.kinds.training_operator.jobs import Replica
 from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.rule import Node, Problem, Severity, code
-from jobs_lint_rules._names import DNS_LABEL, IP, LABEL_KEY, NONEMPTY_SUBDOMAIN, SUBDOMAIN, annotations, label_problems
-from jobs_lint_rules._tables import Check, Table, between, exactly_one, is_empty, must, one_of, repeats, required, when
+from jobs_lint_rules._names import (
+    DNS_LABEL,
+    IP,
+    LABEL_KEY,
+    NONEMPTY_SUBDOMAIN,
+    SUBDOMAIN,
+    UNPADDED,
+    annotations,
+    label_problems,
+)
+from jobs_lint_rules._tables import (
+    Check,
+    Table,
+    between,
+    exactly_one,
+    forbidden,
+    forbids,
+    is_empty,
+    must,
+    needs,
+    one_of,
+    repeats,
+    required,
+    when,
+)
 from jobs_lint_rules.groups import POD
 
-_RESTART_POLICY = one_of(*RESTART_POLICIES)
+_REPLICA_RESTART_POLICY = one_of(*RESTART_POLICIES)
+_CONTAINER_RESTART_POLICY = one_of("Always", "OnFailure", "Never", even_empty=True)
 
 
-def _at_most(count: int) -> Check:
+def _at_most_items(count: int) -> Check:
     def check(node: Node) -> Problem | None:
-        is_over = len(node.items) > count and not node.open
-        return (
-            Problem(node, f"{code(node.name)} has {len(node.items)} items", f"keep at most {count}")
-            if is_over
-            else None
-        )
+        if len(node.items) <= count or node.open:
+            return None
+        return Problem(node, f"{code(node.name)} has {len(node.items)} items", f"keep at most {count}")
 
     return check
 
@@ -33,7 +54,7 @@ def _distinct_resources(policies: Node) -> Problem | None:
 
 
 def _is_search_domain(name: str) -> bool:
-    return name == "." or bool(is_subdomain(name.removesuffix(".").replace("_", "a")))
+    return name == "." or is_subdomain(name.removesuffix(".").replace("_", "a"))
 
 
 _POD = Table(
@@ -44,9 +65,9 @@ _POD = Table(
         "hostname|subdomain": DNS_LABEL,
         "activeDeadlineSeconds": between(1, 2**31 - 1),
         "dnsPolicy": one_of("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
-        "dnsConfig.nameservers": _at_most(3),
+        "dnsConfig.nameservers": _at_most_items(3),
         "dnsConfig.nameservers.*": IP,
-        "dnsConfig.searches": _at_most(32),
+        "dnsConfig.searches": _at_most_items(32),
         "dnsConfig.searches.*": must(
             _is_search_domain, "is not a domain", "use a lower-case domain name", even_empty=True
         ),
@@ -57,22 +78,22 @@ _POD = Table(
         "os.name": (required, one_of("linux", "windows")),
         "resourceClaims.*.name": (required, DNS_LABEL),
         "resourceClaims.*.resourceClaimName|resourceClaimTemplateName": NONEMPTY_SUBDOMAIN,
-        "ephemeralContainers.*.name": must(
-            lambda _: False, "cannot be added to a new pod", "remove ephemeralContainers"
-        ),
+        "ephemeralContainers.*.name": forbidden("cannot be added to a new pod", "remove ephemeralContainers"),
     },
 )
-# Checked only when their first field is there, which it seldom is.
-_COMBINATIONS = {
-    "dnsPolicy": [when("dnsPolicy", ["None"], needs="dnsConfig.nameservers")],
-    "hostPID": [when("hostPID", [True], forbids="shareProcessNamespace")],
-    "hostUsers": [when("hostUsers", [False], forbids=field) for field in ("hostNetwork", "hostPID", "hostIPC")],
-}
+# These are no rows, since a problem with the whole spec would hide the rest of the table.
+_COMBINATIONS = (
+    needs("dnsConfig.nameservers", when("dnsPolicy", "None")),
+    forbids("shareProcessNamespace", when("hostPID", True)),
+    forbids("hostNetwork", when("hostUsers", False)),
+    forbids("hostPID", when("hostUsers", False)),
+    forbids("hostIPC", when("hostUsers", False)),
+)
 _CLAIM_SOURCE = exactly_one("resourceClaimName", "resourceClaimTemplateName", "source")
 _CONTAINER = Table(
     "Container",
     {
-        "image": must(lambda image: image == image.strip(), "has spaces around it", "remove them"),
+        "image": UNPADDED,
         "name": DNS_LABEL,
         "imagePullPolicy": one_of("Always", "IfNotPresent", "Never"),
         "terminationMessagePolicy": one_of("File", "FallbackToLogsOnError"),
@@ -93,16 +114,24 @@ def invalid_pod_value(pod: Pod) -> Iterator[Problem]:
     spec = pod.spec
     yield from _POD.problems(spec)
     yield from label_problems(pod.labels)
-    checks = [check for field, checks in _COMBINATIONS.items() if field in spec.fields for check in checks]
-    found = [annotations(pod.metadata["annotations"]), *(check(spec) for check in checks)]
-    found += [
-        _CLAIM_SOURCE(claim)
-        for claim in spec["resourceClaims"]
-        if claim and not any(entry.value == "" for entry in claim.entries)
+    found = [
+        annotations(pod.metadata["annotations"]),
+        _old_service_account(spec),
+        *(check(spec) for check in _COMBINATIONS),
+        *map(_claim_source, spec["resourceClaims"]),
     ]
-    if "serviceAccount" in spec.fields and is_empty(spec["serviceAccountName"]):  # the old name is only a fallback
-        found.append(SUBDOMAIN(spec["serviceAccount"]))
     yield from filter(None, found)
+
+
+def _old_service_account(spec: Node) -> Problem | None:
+    """`serviceAccount` is only a fallback for `serviceAccountName`."""
+    return SUBDOMAIN(spec["serviceAccount"]) if is_empty(spec["serviceAccountName"]) else None
+
+
+def _claim_source(claim: Node) -> Problem | None:
+    if not claim or any(entry.value == "" for entry in claim.entries):  # the table reports an empty name
+        return None
+    return _CLAIM_SOURCE(claim)
 
 
 @invalid_pod_value.also
@@ -110,16 +139,22 @@ def _of_container(container: Container) -> Iterator[Problem]:
     yield from _CONTAINER.problems(container.node)
     if container.name.value == "":
         yield Problem(container.name, "the container's name is empty", "give it a name")
+    if problem := _own_restart_policy(container):
+        yield problem
+
+
+def _own_restart_policy(container: Container) -> Problem | None:
     policy = container.node["restartPolicy"]
+    if not policy or container.is_sidecar:
+        return None
     # From Kubernetes 1.35 any container may have its own policy.
-    if policy and container.targets.kubernetes >= (1, 35):
-        yield from filter(None, [one_of("Always", "OnFailure", "Never", even_empty=True)(policy)])
-    elif policy and not container.is_sidecar:
-        message = "only an init container may have a restartPolicy, and only `Always`"
-        yield Problem(policy, message, "set the policy on the replica or the pod instead")
+    if container.targets.kubernetes >= (1, 35):
+        return _CONTAINER_RESTART_POLICY(policy)
+    message = "only an init container may have a restartPolicy, and only `Always`"
+    return Problem(policy, message, "set the policy on the replica or the pod instead")
 
 
 @invalid_pod_value.also
 def _of_replica(replica: Replica) -> Iterator[Problem]:
-    if not replica.job.is_mpi_v2 and (problem := _RESTART_POLICY(replica.node["restartPolicy"])):
+    if not replica.job.is_mpi_v2 and (problem := _REPLICA_RESTART_POLICY(replica.node["restartPolicy"])):
         yield problem

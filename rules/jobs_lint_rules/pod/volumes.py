@@ -4,28 +4,36 @@ from collections.abc import Iterator
 
 from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.kubernetes.quantities import parse_quantity, quantity
+from jobs_lint.kubernetes.quantities import quantity
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules._names import DNS_LABEL, LABEL_SELECTOR, NO_BACKSTEPS, RELATIVE, SUBDOMAIN, annotations, labels
 from jobs_lint_rules._tables import (
     Rows,
     Table,
     at_most_one,
+    at_most_one_block,
     between,
     exactly_one,
+    forbidden,
+    forbids,
     matching,
     must,
+    needs,
     one_of,
     repeats,
     required,
     under,
+    unless,
     when,
+    without,
 )
 from jobs_lint_rules.groups import POD
 from jobs_lint_rules.pod.env import VOLUME_PATHS, downward_rows
 
 _MODE = must(lambda mode: 0 <= mode <= 0o777, "is not a file mode", "write it in octal with a leading 0, as in `0644`")
-_FILE_PATH = (required, RELATIVE, NO_BACKSTEPS, must(lambda path: path[:2] != "..", "begins with `..`", "rename it"))
+_ABSOLUTE = must(lambda path: path.startswith("/"), "must be an absolute path", "begin it with `/`")
+_NO_LEADING_DOTS = must(lambda path: not path.startswith(".."), "begins with `..`", "rename it")
+_FILE_PATH = (required, RELATIVE, NO_BACKSTEPS, _NO_LEADING_DOTS)
 _KEYS_AS_FILES: Rows = {"items.*.key": required, "items.*.path": _FILE_PATH, "items.*.mode": _MODE}
 _DOWNWARD_FILES: Rows = {
     "items.*": exactly_one("fieldRef", "resourceFieldRef"),
@@ -35,25 +43,41 @@ _DOWNWARD_FILES: Rows = {
     **under("items.*", downward_rows(VOLUME_PATHS)),
 }
 _HOST_PATH_TYPES = ("DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice")
-_DRIVER = must(
-    lambda name: len(name) <= 63 and is_subdomain(name.lower()), "is not a valid driver name", "use a domain name"
-)
+_ISCSI_NAME = must(matching(r"(iqn\.\d{4}-\d\d\.|eui\.|naa\.).+"), "is not an iSCSI name", "use `iqn.…`")
 
 
-def _claim(spec: Node) -> Problem | None:
-    modes, storage = spec["accessModes"], spec.get("resources", "requests", "storage")
-    if storage.absent or ((size := quantity(storage)) is not None and size <= 0):
+def _is_driver_name(name: str) -> bool:
+    return len(name) <= 63 and is_subdomain(name.lower())
+
+
+def _size_is_not_negative(limit: Node) -> Problem | None:
+    size = quantity(limit)
+    if size is not None and size < 0:
+        return Problem(limit, f"sizeLimit {code(limit.value)} is negative", "use a size above 0")
+    return None
+
+
+def _asks_for_storage(claim: Node) -> Problem | None:
+    storage = claim.get("resources", "requests", "storage")
+    size = quantity(storage)
+    if storage.absent or (size is not None and size <= 0):
         return Problem(storage, "the claim asks for no storage", "set `resources.requests.storage`")
-    if len({mode.text for mode in modes if mode}) > 1 and any(mode.text == "ReadWriteOncePod" for mode in modes):
-        return Problem(modes, "`ReadWriteOncePod` cannot be combined with another mode", "keep one mode")
     return None
 
 
-def _azure_disk(disk: Node) -> Problem | None:
-    start = "/subscriptions/" if disk["kind"].text == "Managed" else "https://"
-    if disk["diskURI"].text and not disk["kind"].unknown and not disk["diskURI"].text.startswith(start):
-        return Problem(disk["diskURI"], f"this kind of disk needs a URI that begins with {code(start)}", "correct it")
+def _single_pod_mode_stands_alone(claim: Node) -> Problem | None:
+    modes = {mode.text for mode in claim["accessModes"] if mode}
+    if "ReadWriteOncePod" in modes and len(modes) > 1:
+        return Problem(claim["accessModes"], "`ReadWriteOncePod` cannot be combined with another mode", "keep one mode")
     return None
+
+
+def _uri_fits_the_kind(disk: Node) -> Problem | None:
+    kind, uri = disk["kind"], disk["diskURI"]
+    start = "/subscriptions/" if kind.text == "Managed" else "https://"
+    if kind.unknown or not uri.text or uri.text.startswith(start):
+        return None
+    return Problem(uri, f"this kind of disk needs a URI that begins with {code(start)}", "correct it")
 
 
 def _distinct_files(projected: Node) -> Problem | None:
@@ -63,51 +87,45 @@ def _distinct_files(projected: Node) -> Problem | None:
     return None
 
 
+_CLAIM_TEMPLATE: Rows = {
+    "metadata.labels": labels,
+    "metadata.annotations": annotations,
+    "metadata.name|namespace": forbidden("cannot be set on a claim template", "remove it"),
+    "spec": (_asks_for_storage, _single_pod_mode_stands_alone),
+    "spec.accessModes": required,
+    "spec.accessModes.*": one_of("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod", even_empty=True),
+    "spec.volumeMode": one_of("Filesystem", "Block", even_empty=True),
+    "spec.storageClassName|volumeAttributesClassName": SUBDOMAIN,
+    "spec.dataSource|dataSourceRef": needs("apiGroup", unless("kind", "PersistentVolumeClaim")),
+    "spec.dataSource|dataSourceRef.name|kind": required,
+    "spec.dataSource|dataSourceRef.apiGroup": SUBDOMAIN,
+    **under("spec.selector", LABEL_SELECTOR),
+}
 _SOURCES: Rows = {
-    "": at_most_one(),
+    "": at_most_one_block,
     "name": (required, DNS_LABEL),
-    "emptyDir.sizeLimit": must(lambda size: (parse_quantity(str(size)) or 0) >= 0, "is negative", "use a size above 0"),
+    "emptyDir.sizeLimit": _size_is_not_negative,
     "hostPath.path": (required, NO_BACKSTEPS),
     "hostPath.type": one_of(*_HOST_PATH_TYPES),
     "persistentVolumeClaim.claimName": required,
     "nfs.server": required,
-    "nfs.path": (required, must(lambda path: path[0] == "/", "must be an absolute path", "begin it with `/`")),
+    "nfs.path": (required, _ABSOLUTE),
     "secret.secretName": required,
     "configMap.name": required,
     "secret|configMap|downwardAPI|projected.defaultMode": _MODE,
     **under("secret|configMap", _KEYS_AS_FILES),
     **under("downwardAPI", _DOWNWARD_FILES),
     "projected": _distinct_files,
-    "projected.sources.*": at_most_one(),
+    "projected.sources.*": at_most_one_block,
     "projected.sources.*.secret|configMap.name": required,
     **under("projected.sources.*.secret|configMap", _KEYS_AS_FILES),
     **under("projected.sources.*.downwardAPI", _DOWNWARD_FILES),
     "projected.sources.*.serviceAccountToken.path": _FILE_PATH,
     "projected.sources.*.serviceAccountToken.expirationSeconds": between(600, 2**32),
-    "csi.driver": (required, _DRIVER),
+    "csi.driver": (required, must(_is_driver_name, "is not a valid driver name", "use a domain name")),
     "csi.nodePublishSecretRef.name": (required, SUBDOMAIN),
     "ephemeral.volumeClaimTemplate": required,
-    "ephemeral.volumeClaimTemplate.metadata.labels": labels,
-    "ephemeral.volumeClaimTemplate.metadata.annotations": annotations,
-    "ephemeral.volumeClaimTemplate.metadata.name|namespace": must(
-        lambda _: False, "cannot be set on a claim template", "remove it"
-    ),
-    **under(
-        "ephemeral.volumeClaimTemplate.spec",
-        {
-            "": _claim,
-            "accessModes": required,
-            "accessModes.*": one_of(
-                "ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod", even_empty=True
-            ),
-            "volumeMode": one_of("Filesystem", "Block", even_empty=True),
-            "storageClassName|volumeAttributesClassName": SUBDOMAIN,
-            "dataSource|dataSourceRef": when("kind", ["PersistentVolumeClaim"], needs="apiGroup", negate=True),
-            "dataSource|dataSourceRef.name|kind": required,
-            "dataSource|dataSourceRef.apiGroup": SUBDOMAIN,
-            **under("selector", LABEL_SELECTOR),
-        },
-    ),
+    **under("ephemeral.volumeClaimTemplate", _CLAIM_TEMPLATE),
     "image.pullPolicy": one_of("Always", "IfNotPresent", "Never"),
     "gitRepo.repository": required,
     "gitRepo.directory": (RELATIVE, NO_BACKSTEPS),
@@ -115,7 +133,7 @@ _SOURCES: Rows = {
     "awsElasticBlockStore|cinder|portworxVolume.volumeID": required,
     "gcePersistentDisk|awsElasticBlockStore.partition": between(0, 255),
     "azureFile.secretName|shareName": required,
-    "azureDisk": _azure_disk,
+    "azureDisk": _uri_fits_the_kind,
     "azureDisk.diskName|diskURI": required,
     "azureDisk.cachingMode": one_of("None", "ReadOnly", "ReadWrite", even_empty=True),
     "azureDisk.kind": one_of("Shared", "Dedicated", "Managed", even_empty=True),
@@ -123,12 +141,9 @@ _SOURCES: Rows = {
     "rbd.image": required,
     "glusterfs.endpoints|path": required,
     "iscsi.targetPortal": required,
-    "iscsi.iqn": (
-        required,
-        must(matching(r"(iqn\.\d{4}-\d\d\.|eui\.|naa\.).+"), "is not an iSCSI name", "use `iqn.…`"),
-    ),
+    "iscsi.iqn": (required, _ISCSI_NAME),
     "iscsi|fc.lun": between(0, 255),
-    "fc": (exactly_one("targetWWNs", "wwids"), when("lun", [None], forbids="targetWWNs")),
+    "fc": (exactly_one("targetWWNs", "wwids"), forbids("targetWWNs", without("lun"))),
     "cinder.secretRef.name": required,
     "flexVolume.driver": required,
     "vsphereVolume.volumePath": required,
@@ -137,15 +152,16 @@ _VOLUME = Table("Volume", _SOURCES)
 
 
 @POD.rule(Severity.ERROR)
-def invalid_volume(pod: Pod) -> list[Problem]:
+def invalid_volume(pod: Pod) -> Iterator[Problem]:
     """A volume or a mount is not valid.
 
     The pod is refused. A volume has one source with its required fields, file modes are octal, and paths inside
     a volume are relative and stay inside it.
     """
-    # Before 1.35 the API server drops an image volume without looking at it.
-    volumes = (one for one in pod.spec["volumes"] if "image" not in one.fields or pod.targets.kubernetes >= (1, 35))
-    return [problem for volume in volumes for problem in _VOLUME.problems(volume)]
+    for volume in pod.spec["volumes"]:
+        # Before 1.35 the API server drops an image volume without looking at it.
+        if "image" not in volume.fields or pod.targets.kubernetes >= (1, 35):
+            yield from _VOLUME.problems(volume)
 
 
 _MOUNTS = Table(
@@ -159,8 +175,8 @@ _MOUNTS = Table(
         "volumeDevices.*.devicePath": (required, NO_BACKSTEPS),
     },
 )
-_NEEDS_READ_ONLY = when("readOnly", [True], forbids="recursiveReadOnly", negate=True)
-_NEEDS_NO_PROPAGATION = when("mountPropagation", ["HostToContainer", "Bidirectional"], forbids="recursiveReadOnly")
+_NEEDS_READ_ONLY = forbids("recursiveReadOnly", unless("readOnly", True))
+_NEEDS_NO_PROPAGATION = forbids("recursiveReadOnly", when("mountPropagation", "HostToContainer", "Bidirectional"))
 
 
 def _recursive_read_only(mount: Node) -> Problem | None:
@@ -177,15 +193,25 @@ def _mounts(container: Container) -> Iterator[Problem]:
     yield from _MOUNTS.problems(container.node)
     for mount in container.node["volumeMounts"]:
         yield from _MOUNT_OPTIONS.problems(mount)
-        privileged = container.node.get("securityContext", "privileged")
-        if (both := mount["mountPropagation"]).text == "Bidirectional" and not container.pod.partial:
-            if privileged.absent or privileged.value is False:
-                yield Problem(both, "`Bidirectional` needs a privileged container", "use `HostToContainer`")
-    for name in (device["name"] for device in container.node["volumeDevices"]):
-        volume = container.pod.volume(name.text)
-        if container.pod.spec["hostUsers"].value is False:
-            yield Problem(name, "a pod with `hostUsers: false` cannot have block devices", "remove one of them")
-        elif volume and volume["persistentVolumeClaim"].absent and volume["ephemeral"].absent:
-            yield Problem(name, f"volume {code(name.text)} is not a claim, so it cannot be a device", "use a claim")
-        elif name and any(mount["name"].text == name.text for mount in container.node["volumeMounts"]):
-            yield Problem(name, f"volume {code(name.text)} is both a device and a mount", "keep one of them")
+        propagation = mount["mountPropagation"]
+        if propagation.text == "Bidirectional" and _is_unprivileged(container):
+            yield Problem(propagation, "`Bidirectional` needs a privileged container", "use `HostToContainer`")
+    for device in container.node["volumeDevices"]:
+        if problem := _device_problem(device["name"], container):
+            yield problem
+
+
+def _is_unprivileged(container: Container) -> bool:
+    privileged = container.node.get("securityContext", "privileged")
+    return not container.pod.partial and (privileged.absent or privileged.value is False)
+
+
+def _device_problem(name: Node, container: Container) -> Problem | None:
+    if container.pod.spec["hostUsers"].value is False:
+        return Problem(name, "a pod with `hostUsers: false` cannot have block devices", "remove one of them")
+    volume = container.pod.volume(name.text)
+    if volume and volume["persistentVolumeClaim"].absent and volume["ephemeral"].absent:
+        return Problem(name, f"volume {code(name.text)} is not a claim, so it cannot be a device", "use a claim")
+    if name and any(mount["name"].text == name.text for mount in container.node["volumeMounts"]):
+        return Problem(name, f"volume {code(name.text)} is both a device and a mount", "keep one of them")
+    return None
