@@ -7,8 +7,8 @@ outermost path begins with a name from manifests.yaml, or with `pod` or `contain
 - `with`: a value to put here first, for all the cases at and below this place.
 - `release`: the targets for those cases.
 
-In a value, `a{63}` is 63 times `a`, and `$X` is unknown. An item or key `$MORE` is a template that adds to its
-list or mapping.
+In a value, `a{63}` is 63 times `a`, `$X` is unknown, and `$NULL` is a null that is written out. An item or key
+`$MORE` is a template that adds to its list or mapping.
 """
 
 import itertools
@@ -159,4 +159,4 @@ def _lines(collection, path, indent=""):
             yield (*path, step), start
             yield from _lines(value, (*path, step), indent + "  ")
         else:
-            yield (*path, step), f"{start} {json.dumps(value)}"
+            yield (*path, step), f"{start} {json.dumps(None if value == '$NULL' else value)}"

@@ -22,6 +22,7 @@
         - {ephemeral-storage: 1Gi, hugepages-2Mi: 4Mi, hugepages-1Gi: 1Gi}
     good:
       - {requests: {cpu: 1, kubernetes.io/share: 1}}
+      - {requests: {nvidia.com/gpu: $NULL, zzz: $NULL}}
       - {requests: {cpu: 1}, limits: {cpu: 2}}
       - {requests: {cpu: 1}, limits: {cpu: 1000m}}
       - {requests: {cpu: 2}, limits: {cpu: $X}}

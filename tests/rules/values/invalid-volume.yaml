@@ -48,6 +48,7 @@
         resourceFieldRef:
           containerName: {good: [pytorch], bad: [null, ""]}
           resource: {good: [limits.memory], bad: ["", zzz]}
+          divisor: {good: [1m], bad: [2]}
     projected.sources:
       good: [[{secret: {name: a, items: [{key: a, path: a}]}}, {configMap: {name: a, items: [{key: a, path: b}]}}]]
       bad:

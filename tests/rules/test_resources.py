@@ -1,0 +1,57 @@
+"""What tests/rules/values cannot say about `invalid-resources`: its fix, and a TrainJob with its runtime."""
+
+import pytest
+
+from tests.support import fixed, found, job
+
+TRAIN_JOB = """\
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainJob
+metadata:
+  name: resnet
+spec:
+  runtimeRef: {name: torch}
+  trainer:
+    resourcesPerNode:
+      requests: {cpu: 1, nvidia.com/gpu: 1}
+"""
+RUNTIME = """\
+---
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: ClusterTrainingRuntime
+metadata:
+  name: torch
+spec:
+  template:
+    spec:
+      replicatedJobs:
+        - name: node
+          template:
+            metadata:
+              labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}
+            spec:
+              template:
+                spec:
+                  containers:
+                    - name: node
+                      image: example.com/train:1.0
+                      resources:
+                        limits: LIMITS
+"""
+
+
+@pytest.mark.parametrize("limits", ["{nvidia.com/gpu: 1}", "$FROM_A_TEMPLATE"])
+def test_runtime_may_give_the_limit(limits):
+    assert found(TRAIN_JOB + RUNTIME.replace("LIMITS", limits), select=["invalid-resources"]) == []
+
+
+@pytest.mark.parametrize("runtime", ["", RUNTIME.replace("LIMITS", "{cpu: 1, amd.com/gpu: 1}")], ids=["none", "other"])
+def test_request_needs_a_limit_that_no_runtime_gives(runtime):
+    assert found(TRAIN_JOB + runtime, select=["invalid-resources"]) == [(9, "invalid-resources")]
+
+
+@pytest.mark.parametrize("amount", ["2", "2k"])
+def test_fix_copies_the_request(amount):
+    request = f"resources:\n  requests:\n    example.com/disk: {amount}\n"
+    limit = f"  limits:\n    example.com/disk: {amount}\n"
+    assert fixed(job(request), select=["invalid-resources"]) == job(request + limit)
