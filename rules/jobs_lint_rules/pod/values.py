@@ -150,8 +150,11 @@ def _own_restart_policy(container: Container) -> Problem | None:
     # From Kubernetes 1.35 any container may have its own policy.
     if container.targets.kubernetes >= (1, 35):
         return _CONTAINER_RESTART_POLICY(policy)
-    message = "only an init container may have a restartPolicy, and only `Always`"
-    return Problem(policy, message, "set the policy on the replica or the pod instead")
+    advice = "set the policy on the replica or the pod instead"
+    if container.targets.kubernetes == (1, 34):  # the feature is there but off, so the pod is not refused
+        message = "Kubernetes 1.34 drops a container's restartPolicy, except `Always` on an init container"
+        return Problem(policy, message, advice, severity=Severity.WARNING)
+    return Problem(policy, "only an init container may have a restartPolicy, and only `Always`", advice)
 
 
 @invalid_pod_value.also

@@ -82,5 +82,8 @@
     with: {name: setup, image: "setup:1"}
     restartPolicy: {good: [Always], bad: [Never]}
 
+- release: {kubernetes: "1.33"}
+  container.restartPolicy: {bad: [Always]}
+
 - release: {kubernetes: "1.35"}
   container.restartPolicy: {good: [Always, OnFailure, Never, null, $X], bad: ["", zzz]}
