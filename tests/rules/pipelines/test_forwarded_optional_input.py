@@ -1,0 +1,34 @@
+import pytest
+
+from tests.rules.named_cases import block, findings, report
+from tests.rules.pipelines.documents import (
+    graph,
+    graph_input,
+    tangle,
+    task,
+)
+
+
+def forwarding(inputs, value=None):
+    return graph(inputs=inputs, a=task(arguments=block(x=value or graph_input("tag"))))
+
+
+OPTIONAL = "[{name: tag, optional: true}]"
+
+FAULTY = {"optional": forwarding(OPTIONAL)}
+SOUND = {
+    "Tangle": tangle(forwarding(OPTIONAL)),
+    "required": forwarding("[{name: tag}]"),
+    "default": forwarding("[{name: tag, optional: true, default: ''}]"),
+    "undeclared": forwarding("[]"),
+    "constant": forwarding(OPTIONAL, "tag"),
+}
+
+
+def test_faulty_reads_as_pinned(pin):
+    pin("pipelines/forwarded-optional-input", report("forwarded-optional-input", FAULTY))
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_sound_has_no_finding(name):
+    assert findings("forwarded-optional-input", SOUND[name]) == []

@@ -1,0 +1,38 @@
+import pytest
+
+from tests.rules.named_cases import TEMPLATED, block, findings, report
+from tests.rules.pipelines.documents import (
+    backend,
+    executor,
+    pipeline,
+)
+
+
+def asking(**resources):
+    return pipeline(run=executor(resources=block(**resources)))
+
+
+FAULTY = {
+    "new fields on 2.3": backend(
+        "2.3", asking(resourceMemoryRequest="1Gi", accelerator="{resourceType: nvidia.com/gpu, resourceCount: '1'}")
+    ),
+    "no count": asking(accelerator="{type: nvidia.com/gpu}"),
+    "a count of 0": asking(accelerator="{resourceType: nvidia.com/gpu, resourceCount: '0'}"),
+    "no type": asking(accelerator="{count: 1}"),
+}
+SOUND = {
+    "new field on 2.4": backend("2.4", asking(resourceCpuLimit="'2'")),
+    "both fields on 2.3": backend("2.3", asking(cpuLimit=2, resourceCpuLimit="'2'")),
+    "templated new field on 2.3": backend("2.3", asking(resourceCpuLimit=TEMPLATED)),
+    "old type and new count": asking(accelerator="{type: nvidia.com/gpu, resourceCount: '1'}"),
+    "templated count": asking(accelerator=block(resourceType="nvidia.com/gpu", count=TEMPLATED)),
+}
+
+
+def test_faulty_reads_as_pinned(pin):
+    pin("pipelines/ignored-resource-field", report("ignored-resource-field", FAULTY))
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_sound_has_no_finding(name):
+    assert findings("ignored-resource-field", SOUND[name]) == []
