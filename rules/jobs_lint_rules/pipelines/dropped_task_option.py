@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.compiled import PipelineTask
 from jobs_lint.kinds.pipelines.components import Component, ComponentTask
-from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code
+from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code, dotted
 from jobs_lint_rules.groups import PIPELINES
 
 _RUNTIMES = {"kfp1": "kfp 1.8", "tangle": "Tangle"}
@@ -37,30 +37,28 @@ def dropped_task_option(task: ComponentTask) -> Iterator[Problem]:
     """
     if task.runtime == "kfp2":
         return
-    for option, outcome in _losses(task):
-        severity = Severity.WARNING if option.name == "annotations" else None
-        message = f"{_RUNTIMES[task.runtime]} {outcome}"
-        yield Problem(option.key, message, _INSTEAD[option.name, task.runtime], severity=severity, target=COMPONENTS)
+    yield from _lost_execution_options(task)
+    yield from _lost_condition(task)
+    yield from _lost_annotations(task)
 
 
-def _losses(task: ComponentTask) -> Iterator[tuple[Node, str]]:
-    options, is_kfp = task.options, task.runtime == "kfp1"
-    if options.get("retryStrategy", "maxRetries").value:
-        yield options["retryStrategy"], "ignores retryStrategy, so the task is never retried"
-    staleness = options.get("cachingStrategy", "maxCacheStaleness").text
+def _loss(task: ComponentTask, option: Node, outcome: str, severity: Severity | None = None) -> Problem:
+    message, advice = f"{_RUNTIMES[task.runtime]} {outcome}", _INSTEAD[option.name, task.runtime]
+    return Problem(option.key, message, advice, severity=severity, target=COMPONENTS)
+
+
+def _lost_execution_options(task: ComponentTask) -> Iterator[Problem]:
+    retries, caching = task.options["retryStrategy"], task.options["cachingStrategy"]
+    if retries["maxRetries"].value:
+        yield _loss(task, retries, "ignores retryStrategy, so the task is never retried")
+    staleness = caching["maxCacheStaleness"].text
     if staleness and not (staleness == "P0D" and _never_caches(task)):
-        yield options["cachingStrategy"], "ignores this cachingStrategy, so cached results are reused"
-    for settings in (options["kubernetesOptions"], task.node["kubernetesOptions"]):
-        if settings and (is_kfp or any(node.value is not None for node in settings.walk())):
-            yield settings, "refuses kubernetesOptions" if is_kfp else "ignores kubernetesOptions"
-    enabled = task.node["isEnabled"]
-    if is_kfp and enabled and enabled.value is not True and enabled.text.lower() != "true":
-        yield enabled, "ignores isEnabled, so the task always runs"
-    annotations = task.node["annotations"]
-    if (is_kfp or task.subgraph) and not all(key.startswith(_COSMETIC) for key in annotations.fields):
-        # On a top-level task, Tangle keeps annotations as a record of the run.
-        if task.node.name not in ("", "rootTask") or any("/launchers/" in key for key in annotations.fields):
-            yield annotations, "drops these annotations, so they never reach a pod"
+        yield _loss(task, caching, "ignores this cachingStrategy, so cached results are reused")
+    for settings in filter(None, (task.options["kubernetesOptions"], task.node["kubernetesOptions"])):
+        if task.runtime == "kfp1":
+            yield _loss(task, settings, "refuses kubernetesOptions")
+        elif any(node.value is not None for node in settings.walk()):
+            yield _loss(task, settings, "ignores kubernetesOptions")
 
 
 def _never_caches(task: ComponentTask) -> bool:
@@ -72,15 +70,36 @@ def _never_caches(task: ComponentTask) -> bool:
     return bool(task.component and task.component.volatile.text == "true")
 
 
+def _lost_condition(task: ComponentTask) -> Iterator[Problem]:
+    enabled = task.node["isEnabled"]
+    is_always_on = enabled.value is True or enabled.text.lower() == "true"
+    if task.runtime == "kfp1" and enabled and not is_always_on:
+        yield _loss(task, enabled, "ignores isEnabled, so the task always runs")
+
+
+def _lost_annotations(task: ComponentTask) -> Iterator[Problem]:
+    annotations = task.node["annotations"]
+    if task.runtime == "tangle" and not task.subgraph:
+        return
+    if all(key.startswith(_COSMETIC) for key in annotations.fields):
+        return
+    # On a top-level task, Tangle keeps annotations as a record of the run.
+    if task.node.name in ("", "rootTask") and not any("/launchers/" in key for key in annotations.fields):
+        return
+    yield _loss(task, annotations, "drops these annotations, so they never reach a pod", Severity.WARNING)
+
+
 @dropped_task_option.also
 def _graph_metadata(component: Component) -> Iterator[Problem]:
-    metadata = component.node["metadata"]
     if not component.graph:
         return
-    asking = [entry for entry in metadata["annotations"].entries if re.search(_ASKS_FOR_BEHAVIOUR, entry.name)]
+    metadata = component.node["metadata"]
+    lost = [entry for entry in metadata["annotations"].entries if re.search(_ASKS_FOR_BEHAVIOUR, entry.name)]
     if component.volatile.text.lower() == "true" and not all(map(_never_caches, component.tasks)):
-        asking.append(component.volatile)
-    for entry in [*asking, *([metadata["labels"]] if metadata["labels"].fields else [])]:
+        lost.append(component.volatile)
+    if metadata["labels"].fields:
+        lost.append(metadata["labels"])
+    for entry in lost:
         message = f"{code(entry.name)} on a graph does not reach its tasks"
         yield Problem(entry.key, message, "set it on each leaf", severity=Severity.WARNING)
 
@@ -89,44 +108,67 @@ def _graph_metadata(component: Component) -> Iterator[Problem]:
 def _in_compiled_pipeline(task: PipelineTask) -> Iterator[Problem]:
     if not task.component:
         return
-    node, backend = task.node, task.targets.kfp_backend
-    name = task.targets.label(BACKEND)
-    if (retry := node["retryPolicy"])["maxRetryCount"].text not in ("", "0"):
-        is_nested = task.subgraph or not task.parent.is_root
-        if task.is_importer:
-            yield Problem(retry, "an importer is never retried", "remove `set_retry`", severity=Severity.WARNING)
-        elif (is_nested and backend < (2, 14)) or backend[:2] < (2, 4) or backend == (2, 4, 0):
-            where = (
-                "on a nested pipeline"
-                if task.subgraph
-                else "inside a nested pipeline or group"
-                if is_nested
-                else "here"
-            )
-            advice = f"`set_retry` works here from backend {'2.14' if is_nested else '2.4.1'}"
-            yield Problem(retry, f"{name} ignores retries {where}", advice, target=BACKEND)
-    if not task.subgraph:
-        if (key := node.get("cachingOptions", "cacheKey")).text and backend >= (2, 4):
-            yield Problem(
-                key,
-                f"{name} ignores cacheKey",
-                "remove `cache_key` from `set_caching_options`",
-                severity=Severity.WARNING,
-            )
+    yield from _lost_retries(task)
+    if task.subgraph:
+        yield from _lost_caching_switch(task)
+        yield from _lost_parallelism(task)
+        yield from _lost_strategy(task)
+    else:
+        yield from _lost_cache_key(task)
+
+
+def _lost_retries(task: PipelineTask) -> Iterator[Problem]:
+    retry = task.node["retryPolicy"]
+    if retry["maxRetryCount"].text in ("", "0"):
         return
-    caching = node["cachingOptions"]
-    is_off = caching and (caching["enableCache"].absent or caching["enableCache"].value is False)
-    if is_off and id(task.component) in task.pipeline.caching_components:
+    if task.is_importer:
+        yield Problem(retry, "an importer is never retried", "remove `set_retry`", severity=Severity.WARNING)
+        return
+    where, since = _retry_support(task)
+    # A release with no patch number stands for its last patch.
+    backend = task.targets.kfp_backend
+    if backend < since[: len(backend)]:
+        message = f"{task.targets.label(BACKEND)} ignores retries {where}"
+        yield Problem(retry, message, f"`set_retry` works here from backend {dotted(since)}", target=BACKEND)
+
+
+def _retry_support(task: PipelineTask) -> tuple[str, tuple[int, ...]]:
+    """Where a task stands, and the first backend that retries one there."""
+    if task.subgraph:
+        return "on a nested pipeline", (2, 14)
+    if not task.parent.is_root:
+        return "inside a nested pipeline or group", (2, 14)
+    return "here", (2, 4, 1)
+
+
+def _lost_cache_key(task: PipelineTask) -> Iterator[Problem]:
+    # A backend before 2.4 does not have the field, so there it has no text.
+    if (key := task.node.get("cachingOptions", "cacheKey")).text:
+        message = f"{task.targets.label(BACKEND)} ignores cacheKey"
+        yield Problem(key, message, "remove `cache_key` from `set_caching_options`", severity=Severity.WARNING)
+
+
+def _lost_caching_switch(task: PipelineTask) -> Iterator[Problem]:
+    caching = task.node["cachingOptions"]
+    is_off = caching["enableCache"].absent or caching["enableCache"].value is False
+    if caching and is_off and id(task.component) in task.pipeline.caching_components:
         message = "caching is off on this nested pipeline, but the tasks inside it still use the cache"
         yield Problem(caching, message, "call `set_caching_options(False)` on each task inside it")
-    if backend < (2, 4):
-        if (limit := node.get("iteratorPolicy", "parallelismLimit")).text not in ("", "0"):
-            yield Problem(
-                limit.key, f"{name} ignores a loop's parallelism", "`dsl.ParallelFor(parallelism=…)` needs 2.4"
-            )
-    if (strategy := node.get("triggerPolicy", "strategy")).text == "ALL_UPSTREAM_TASKS_COMPLETED":
-        advice = "call `ignore_upstream_failure` on a container task"
-        if backend < (2, 4):
-            yield Problem(strategy, f"{name} ignores this strategy on a nested pipeline", advice)
-        elif not task.upstream:
-            yield Problem(strategy, "with this strategy and no upstream task, a nested pipeline never runs", advice)
+
+
+def _lost_parallelism(task: PipelineTask) -> Iterator[Problem]:
+    limit = task.node.get("iteratorPolicy", "parallelismLimit")
+    if limit.text not in ("", "0") and task.targets.kfp_backend < (2, 4):
+        message = f"{task.targets.label(BACKEND)} ignores a loop's parallelism"
+        yield Problem(limit.key, message, "`dsl.ParallelFor(parallelism=…)` needs 2.4")
+
+
+def _lost_strategy(task: PipelineTask) -> Iterator[Problem]:
+    strategy = task.node.get("triggerPolicy", "strategy")
+    if strategy.text != "ALL_UPSTREAM_TASKS_COMPLETED":
+        return
+    advice = "call `ignore_upstream_failure` on a container task"
+    if task.targets.kfp_backend < (2, 4):
+        yield Problem(strategy, f"{task.targets.label(BACKEND)} ignores this strategy on a nested pipeline", advice)
+    elif not task.upstream:
+        yield Problem(strategy, "with this strategy and no upstream task, a nested pipeline never runs", advice)

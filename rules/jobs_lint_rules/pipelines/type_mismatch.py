@@ -9,30 +9,23 @@ from jobs_lint.kinds.pipelines.graphs import Link, Port
 from jobs_lint.rule import COMPONENTS, Node, Problem, SetValue, Severity, code, safe_fix
 from jobs_lint_rules.groups import PIPELINES
 
+_INTEGERS, _FLOATS, _BOOLEANS = ("Integer", "int"), ("Float", "float"), ("Boolean", "Bool", "bool")
+_ENCODED = ("JsonObject", "JsonArray", "Json", "List", "list", "Dict", "Dictionary", "dict", "Base64Pickle")
 # What kfp 1.8 can write out for each type name, besides a string.
 _SERIALIZES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("Integer", "int"), (int, bool)),
-    **dict.fromkeys(("Float", "float"), (int, float, bool)),
-    **dict.fromkeys(("Boolean", "Bool", "bool"), (bool,)),
-    **dict.fromkeys(
-        ("JsonObject", "JsonArray", "Json", "List", "list", "Dict", "Dictionary", "dict"), (int, float, bool)
-    ),
-    "Base64Pickle": (int, float, bool),
+    **dict.fromkeys(_INTEGERS, (int, bool)),
+    **dict.fromkeys(_BOOLEANS, (bool,)),
+    **dict.fromkeys((*_FLOATS, *_ENCODED), (int, float, bool)),
 }
 _TEXT_FORMS = {
-    **dict.fromkeys(("Integer", "int"), r"\s*[-+]?\d[\d_]*\s*"),
-    **dict.fromkeys(("Float", "float"), r"(?i)\s*[-+]?((\d[\d_]*(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)\s*"),
-    **dict.fromkeys(("Boolean", "Bool", "bool"), "(?i)" + "|".join(TRUTH_WORDS)),
+    **dict.fromkeys(_INTEGERS, r"\s*[-+]?\d[\d_]*\s*"),
+    **dict.fromkeys(_FLOATS, r"(?i)\s*[-+]?((\d[\d_]*(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)\s*"),
+    **dict.fromkeys(_BOOLEANS, "(?i)" + "|".join(TRUTH_WORDS)),
 }
-# The kinds of value that the v2 backend tells apart.
-_VALUE_KINDS = {
-    "STRING": str,
-    "NUMBER_INTEGER": float,
-    "NUMBER_DOUBLE": float,
-    "BOOLEAN": bool,
-    "LIST": list,
-    "STRUCT": dict,
-}
+# The v2 backend holds all numbers alike.
+_NUMBERS = ("NUMBER_INTEGER", "NUMBER_DOUBLE")
+_VALUE_TYPES = ("STRING", *_NUMBERS, "BOOLEAN", "LIST", "STRUCT")
+_TYPE_OF_CONSTANT = {int: "NUMBER_DOUBLE", float: "NUMBER_DOUBLE", bool: "BOOLEAN", list: "LIST", dict: "STRUCT"}
 
 
 @PIPELINES.rule(Severity.ERROR)
@@ -43,34 +36,37 @@ def type_mismatch(task: ComponentTask) -> Iterator[Problem]:
     fails on an unquoted number for a text input. A string that cannot be of the input's type compiles, and is a
     warning. Tangle checks no types. The v2 backend finds a mismatch in the middle of a run.
     """
-    if task.runtime != "kfp1" or not task.inputs:
+    component = task.component
+    if task.runtime != "kfp1" or not component:
         return
     for link in task.arguments:
-        port, source = task.inputs.get(link.name), task.graph.source_port(link)
-        if (
-            port
-            and source
-            and link.output
-            and task.component
-            and not task.subgraph
-            and not _fits(source.type, port.type)
-        ):
-            message = f"input {code(link.name)} takes {_shown(port.type)}, but this output is {_shown(source.type)}"
-            related = {source.type: "the output's type", port.type: "the input's type"}
-            yield Problem(link.output, message, "make the types equal, or leave one out", related)
-        elif port and link.node.value is not None:
-            yield from _constant(link.node, port, task.component, is_certain=False)
+        if not (port := component.inputs.get(link.name)):
+            continue
+        if link.node.value is not None:
+            yield from _constant(link.node, port, component, Severity.WARNING)
+        elif not task.subgraph:
+            yield from _output(link, task.graph.source_port(link), port)
+    if not task.lists_every_argument:
+        return
     given = {link.name for link in task.arguments}
-    for name, port in task.inputs.items():
-        if port.default and name not in given and task.lists_every_argument:
-            yield from _constant(port.default, port, task.component, is_certain=True)
+    for name, port in component.inputs.items():
+        if name not in given:
+            yield from _constant(port.default, port, component, Severity.ERROR)
 
 
 @type_mismatch.also
 def _top_level_defaults(component: Component) -> Iterator[Problem]:
-    if component.runtime == "kfp1" and not component.is_nested:
-        for port in (port for port in component.inputs.values() if port.default):
-            yield from _constant(port.default, port, component, is_certain=True)
+    if component.runtime != "kfp1" or component.is_nested:
+        return
+    for port in component.inputs.values():
+        yield from _constant(port.default, port, component, Severity.WARNING)
+
+
+def _output(link: Link, source: Port | None, port: Port) -> Iterator[Problem]:
+    if link.output and source and not _fits(source.type, port.type):
+        message = f"input {code(link.name)} takes {_shown(port.type)}, but this output is {_shown(source.type)}"
+        related = {source.type: "the output's type", port.type: "the input's type"}
+        yield Problem(link.output, message, "make the types equal, or leave one out", related)
 
 
 def _shown(type_node: Node) -> str:
@@ -78,56 +74,73 @@ def _shown(type_node: Node) -> str:
 
 
 def _fits(given: Node, wanted: Node) -> bool:
-    if not (given.data() and wanted.data()) or any(node.open for one in (given, wanted) for node in one.walk()):
+    if _matches_anything(given) or _matches_anything(wanted):
         return True
-    if "artifact" in (given.text.lower(), wanted.text.lower()) and not any(map(is_parameter_type, (given, wanted))):
-        return True
-    (name, traits), (other_name, other_traits) = (
-        next(((e.name, e) for e in t.entries), (t.text, t)) for t in (given, wanted)
-    )
-    return name == other_name and all(other_traits[entry.name].data() == entry.data() for entry in traits.entries)
+    if "artifact" in (given.text.lower(), wanted.text.lower()):
+        return not is_parameter_type(given) and not is_parameter_type(wanted)
+    (name, properties), (wanted_name, wanted_properties) = _name_and_properties(given), _name_and_properties(wanted)
+    return name == wanted_name and all(wanted_properties[one.name].data() == one.data() for one in properties.entries)
 
 
-def _constant(value: Node, port: Port, component: Component | None, *, is_certain: bool) -> Iterator[Problem]:
-    name, kind = port.node.text, port.type.text
-    if not (kind and component):
+def _matches_anything(type_node: Node) -> bool:
+    return not type_node.data() or any(node.open for node in type_node.walk())
+
+
+def _name_and_properties(type_node: Node) -> tuple[str, Node]:
+    """A type is a name, or `{name: properties}`."""
+    return next(iter(type_node.fields.items()), (type_node.text, type_node))
+
+
+def _constant(value: Node, port: Port, component: Component, text_severity: Severity) -> Iterator[Problem]:
+    """`text_severity` is that of a string which cannot be of the input's type."""
+    type_name = port.type.text
+    if not value.text or not type_name:
         return
-    if value.string is None:
-        if component.uses(name, "inputValue") and type(value.value) not in _SERIALIZES.get(kind, ()):
-            message = f"kfp 1.8 cannot pass the unquoted {code(value.text)} as {code(kind)}"
-            fix = safe_fix(SetValue(value, value.text)) if kind not in _TEXT_FORMS else None
-            yield Problem(
-                value, message, f'quote it: "{value.text}"', {port.type: "the type"}, fix=fix, target=COMPONENTS
-            )
-    elif kind in _TEXT_FORMS and value.text and not re.fullmatch(_TEXT_FORMS[kind], value.text[:400]):
-        severity = None if is_certain and component.is_nested else Severity.WARNING
-        message = f"{code(value.text)} is not of type {code(kind)}"
-        yield Problem(value, message, "correct the value or the type", {port.type: "the type"}, severity)
+    related = {port.type: "the type"}
+    if value.string is not None:
+        if type_name in _TEXT_FORMS and not re.fullmatch(_TEXT_FORMS[type_name], value.text):
+            message = f"{code(value.text)} is not of type {code(type_name)}"
+            yield Problem(value, message, "correct the value or the type", related, text_severity)
+    elif component.uses(port.node.text, "inputValue") and type(value.value) not in _SERIALIZES.get(type_name, ()):
+        message = f"kfp 1.8 cannot pass the unquoted {code(value.text)} as {code(type_name)}"
+        fix = None if type_name in _TEXT_FORMS else safe_fix(SetValue(value, value.text))
+        yield Problem(value, message, f'quote it: "{value.text}"', related, fix=fix, target=COMPONENTS)
 
 
 @type_mismatch.also
 def _in_compiled_pipeline(task: PipelineTask) -> Iterator[Problem]:
     # The inputs of loops and conditions are typed after their sources, not their uses.
-    for link in task.arguments if task.inputs and not task.subgraph else ():
-        port = task.inputs.get(link.name) if task.inputs else None
-        wanted = _VALUE_KINDS.get(port.type.text) if port and not link.converts else None
-        given, place = _given_kind(task, link)
-        if port and wanted and given and _VALUE_KINDS[given] is not wanted:
+    if not task.inputs or task.subgraph:
+        return
+    for link in task.arguments:
+        port = task.inputs.get(link.name)
+        if not port or link.converts:
+            continue
+        constant = link.node.get("runtimeValue", "constant")
+        given = _constant_type(constant) if constant else _source_type(task, link)
+        if _is_refused(given, port.type.text):
             message = f"input {code(link.name)} takes {port.type.text}, and is given {given}"
             advice = "change the argument, or the type annotation of the `@dsl.component` function"
-            yield Problem(place, message, advice, {port.type: "the input's type"})
+            yield Problem(link.output or link.graph_input or constant, message, advice, {port.type: "the input's type"})
 
 
-def _given_kind(task: PipelineTask, link: Link) -> tuple[str, Node]:
-    constant = link.node.get("runtimeValue", "constant")
+def _is_refused(given: str, wanted: str) -> bool:
+    if given not in _VALUE_TYPES or wanted not in _VALUE_TYPES:
+        return False
+    return given != wanted and not (given in _NUMBERS and wanted in _NUMBERS)
+
+
+def _constant_type(constant: Node) -> str:
     # A string constant may be JSON, or a placeholder, that the backend converts.
-    if constant and constant.string is None:
-        kind = float if type(constant.value) is int else type(constant.data())
-        return next((name for name, python in reversed(_VALUE_KINDS.items()) if python is kind), ""), constant
+    return _TYPE_OF_CONSTANT.get(type(constant.data()), "")
+
+
+def _source_type(task: PipelineTask, link: Link) -> str:
+    """Empty where the declared type may not be the value's: for a loop's item, and what a group collects."""
+    if link.graph_input and "-loop-item" in link.graph_input.text:
+        return ""
     producer = task.graph.tasks.get(link.task.text) if link.task else None
-    is_exact = (producer and not producer.subgraph) or (link.graph_input and "-loop-item" not in link.graph_input.text)
-    source = task.graph.source_port(link) if is_exact else None
-    return (
-        source.type.text if source and source.type.text in _VALUE_KINDS else "",
-        link.output or link.graph_input or link.node,
-    )
+    if producer and producer.subgraph:
+        return ""
+    source = task.graph.source_port(link)
+    return source.type.text if source else ""

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.compiled import Pipeline, PipelineTask, Platform
 from jobs_lint.kinds.pipelines.components import TRUTH_WORDS, Component, ComponentFile, ComponentTask, is_parameter_type
+from jobs_lint.kinds.pipelines.graphs import Port
 from jobs_lint.rule import BACKEND, COMPONENTS, Node, Problem, Severity, code
 from jobs_lint_rules.groups import PIPELINES
 
 _UI_OUTPUTS = ("mlpipeline-metrics", "mlpipeline-ui-metadata")
 _PREDICATES = ("==", "!=", ">", ">=", "<", "<=", "and", "or", "not")
 _NOT_IN_TANGLE = ("inputUri", "outputUri", "inputMetadata", "inputOutputPortName", "executorInput", "outputMetadata")
-
-Refusal = tuple[Node, str, str]
+_PIPELINE_NAME = r"[a-z0-9][a-z0-9-]{0,127}"
 
 
 @PIPELINES.rule(Severity.ERROR, supersedes=("unknown-field",))
@@ -24,136 +24,161 @@ def unsupported_by_runtime(component: Component) -> Iterator[Problem]:
     graph. A v2 backend refuses a pipeline with a field newer than itself, and silently skips a platform
     document with one.
     """
-    check = {"kfp1": _kfp1_component, "kfp2": _kfp2_component, "tangle": _tangle_component}[component.runtime]
-    return (Problem(*refusal, target=COMPONENTS) for refusal in check(component))
+    if component.runtime == "kfp1":
+        yield from _kfp1_component(component)
+    elif component.runtime == "kfp2":
+        yield from _kfp2_component(component)
+    else:
+        yield from _tangle_component(component)
 
 
-def _kfp1_component(component: Component) -> Iterator[Refusal]:
-    if component.graph and component.graph.node["outputValues"].absent:
-        yield component.graph.node, "kfp 1.8 crashes on a graph with no `outputValues`", "add `outputValues: {}`"
-    for condition in (entry for entry in component.placeholders if entry.name == "cond"):
-        port = component.inputs.get(condition["inputValue"].text)
-        if port and (port.required or port.default):
-            yield condition["inputValue"], "kfp 1.8 crashes on a condition that is an input's value", "use `isPresent`"
-        elif condition.string is not None and condition.text.lower() not in TRUTH_WORDS:
-            yield (
-                condition,
-                f"{code(condition.text)} is neither true nor false",
-                "write `true`, `false` or `{isPresent: …}`",
-            )
+def _refusal(node: Node, message: str, advice: str) -> Problem:
+    return Problem(node, message, advice, target=COMPONENTS)
+
+
+def _kfp1_component(component: Component) -> Iterator[Problem]:
+    graph = component.graph
+    if graph and graph.node["outputValues"].absent:
+        yield _refusal(graph.node, "kfp 1.8 crashes on a graph with no `outputValues`", "add `outputValues: {}`")
+    for entry in component.placeholders:
+        if entry.name == "cond":
+            yield from _kfp1_condition(entry, component)
     for name, port in component.inputs.items():
         if not re.search("[A-Za-z0-9]", name):
-            yield port.node, f"kfp 1.8 cannot make a Python name from {code(name)}", "use a letter or a digit in it"
+            message = f"kfp 1.8 cannot make a Python name from {code(name)}"
+            yield _refusal(port.node, message, "use a letter or a digit in it")
+    if not (component.is_nested and component.container):
+        return
     for name, port in component.outputs.items():
-        if component.is_nested and component.container and re.sub(r"[^a-z0-9]+", "-", name.lower()) in _UI_OUTPUTS:
-            yield port.node, f"kfp 1.8 crashes on output {code(name)} inside a graph", "call the component from Python"
+        if re.sub(r"[^a-z0-9]+", "-", name.lower()) in _UI_OUTPUTS:
+            message = f"kfp 1.8 crashes on output {code(name)} inside a graph"
+            yield _refusal(port.node, message, "call the component from Python")
 
 
-def _kfp2_component(component: Component) -> Iterator[Refusal]:
+def _kfp1_condition(condition: Node, component: Component) -> Iterator[Problem]:
+    name = condition["inputValue"]
+    port = component.inputs.get(name.text)
+    if port and (port.required or port.default):
+        yield _refusal(name, "kfp 1.8 crashes on a condition that is an input's value", "use `isPresent`")
+    elif condition.string is not None and condition.text.lower() not in TRUTH_WORDS:
+        message = f"{code(condition.text)} is neither true nor false"
+        yield _refusal(condition, message, "write `true`, `false` or `{isPresent: …}`")
+
+
+def _kfp2_component(component: Component) -> Iterator[Problem]:
     if graph := component.node.get("implementation", "graph"):
-        yield graph, "kfp 2 cannot load a graph component", "rewrite it as a `@dsl.pipeline` function"
+        yield _refusal(graph, "kfp 2 cannot load a graph component", "rewrite it as a `@dsl.pipeline` function")
     for entry in component.placeholders:
-        port = component.inputs.get(entry.text)
         if entry.name == "outputMetadata":
-            yield entry.key, "kfp 2 has no `outputMetadata` placeholder", "use `executorInput`"
+            yield _refusal(entry.key, "kfp 2 has no `outputMetadata` placeholder", "use `executorInput`")
         elif entry.name == "cond" and entry and "isPresent" not in entry.fields:
-            yield entry, "kfp 2 takes only `isPresent` as a condition", "decide inside the program"
-        elif entry.name == "concat" and any(item.get("if", side).items for item in entry for side in ("then", "else")):
-            yield entry, "kfp 2 cannot load an `if` with lists inside `concat`", "give each branch one value"
-        elif (
-            port
-            and not port.type.unknown
-            and entry.name == ("inputPath" if is_parameter_type(port.type) else "inputValue")
-        ):
-            sort, other = ("a parameter", "inputValue") if entry.name == "inputPath" else ("an artifact", "inputPath")
-            yield (
-                entry,
-                f"to kfp 2 input {code(entry.text)} is {sort}, which has no {entry.name}",
-                f"use {code(other)}, or change its type",
-            )
+            yield _refusal(entry, "kfp 2 takes only `isPresent` as a condition", "decide inside the program")
+        elif entry.name == "concat" and any(map(_is_choice_of_lists, entry)):
+            yield _refusal(entry, "kfp 2 cannot load an `if` with lists inside `concat`", "give each branch one value")
+        elif port := component.inputs.get(entry.text):
+            yield from _kfp2_input(entry, port)
 
 
-def _tangle_component(component: Component) -> Iterator[Refusal]:
-    for entry in (entry for entry in component.placeholders if entry.name in _NOT_IN_TANGLE):
-        yield entry.key, f"Tangle has no {code(entry.name)} placeholder", "pass the data by path"
-    for link in component.graph.results if component.graph else ():
+def _is_choice_of_lists(word: Node) -> bool:
+    return bool(word.get("if", "then").items or word.get("if", "else").items)
+
+
+def _kfp2_input(placeholder: Node, port: Port) -> Iterator[Problem]:
+    if port.type.unknown:
+        return
+    if is_parameter_type(port.type):
+        sort, wrong, right = "a parameter", "inputPath", "inputValue"
+    else:
+        sort, wrong, right = "an artifact", "inputValue", "inputPath"
+    if placeholder.name == wrong:
+        message = f"to kfp 2 input {code(placeholder.text)} is {sort}, which has no {placeholder.name}"
+        yield _refusal(placeholder, message, f"use {code(right)}, or change its type")
+
+
+def _tangle_component(component: Component) -> Iterator[Problem]:
+    for entry in component.placeholders:
+        if entry.name in _NOT_IN_TANGLE:
+            yield _refusal(entry.key, f"Tangle has no {code(entry.name)} placeholder", "pass the data by path")
+    if not component.graph:
+        return
+    for link in component.graph.results:
         if link.node and not link.node.open and "taskOutput" not in link.node.fields:
-            yield link.node, "Tangle takes a graph's output only from a task", "use `taskOutput`"
+            yield _refusal(link.node, "Tangle takes a graph's output only from a task", "use `taskOutput`")
 
 
 @unsupported_by_runtime.also
 def _task(task: ComponentTask) -> Iterator[Problem]:
-    check = _tangle_task if task.runtime == "tangle" else _kfp1_task
-    return (Problem(*refusal, target=COMPONENTS) for refusal in check(task))
+    return _tangle_task(task) if task.runtime == "tangle" else _kfp1_task(task)
 
 
-def _kfp1_task(task: ComponentTask) -> Iterator[Refusal]:
-    reference = task.reference
+def _kfp1_task(task: ComponentTask) -> Iterator[Problem]:
     if task.node["arguments"].absent and task.node.name not in ("", "rootTask"):
-        yield task.node, "kfp 1.8 crashes on a task with no `arguments`", "add `arguments: {}`"
-    if reference and reference["spec"].absent and reference["url"].absent:
-        if reference["name"].absent or (reference["digest"] and reference["tag"]):
-            yield reference, "kfp 1.8 cannot find a component from this reference", "give a `url`, or the `spec` itself"
-    elif reference["spec"].absent and reference["url"].text and "://" not in reference["url"].text:
-        yield reference["url"], "kfp 1.8 cannot load a component from a file path", "give a URL, or the `spec` itself"
+        yield _refusal(task.node, "kfp 1.8 crashes on a task with no `arguments`", "add `arguments: {}`")
+    reference, url = task.reference, task.reference["url"]
+    if not reference["spec"].absent:
+        return
+    if url.text and "://" not in url.text:
+        yield _refusal(url, "kfp 1.8 cannot load a component from a file path", "give a URL, or the `spec` itself")
+    elif url.absent and (reference["name"].absent or (reference["digest"] and reference["tag"])):
+        message = "kfp 1.8 cannot find a component from this reference"
+        yield _refusal(reference, message, "give a `url`, or the `spec` itself")
 
 
-def _tangle_task(task: ComponentTask) -> Iterator[Refusal]:
+def _tangle_task(task: ComponentTask) -> Iterator[Problem]:
     enabled = task.node["isEnabled"]
-    if not enabled.fields.keys().isdisjoint(_PREDICATES):
-        yield enabled.key, "Tangle refuses a predicate as a condition", "compute it in a task, and refer to that output"
+    if any(key in _PREDICATES for key in enabled.fields):
+        advice = "compute it in a task, and refer to that output"
+        yield _refusal(enabled.key, "Tangle refuses a predicate as a condition", advice)
     elif enabled and task.subgraph:
-        yield enabled.key, "Tangle refuses a condition on a task that is a graph", "put it on the leaf tasks"
+        yield _refusal(enabled.key, "Tangle refuses a condition on a task that is a graph", "put it on the leaf tasks")
 
 
 @unsupported_by_runtime.also
 def _wrapped_task(file: ComponentFile) -> Iterator[Problem]:
     if file.kind != "ComponentSpec" and file.runtime == "kfp2":
-        yield Problem(
-            file.root_task["componentRef"], f"kfp 2 cannot load a {file.kind}", "write a `@dsl.pipeline` function"
-        )
+        message = f"kfp 2 cannot load a {file.kind}"
+        yield Problem(file.root_task["componentRef"], message, "write a `@dsl.pipeline` function")
 
 
 @unsupported_by_runtime.also
 def _newer_than_backend(document: Pipeline | Platform) -> Iterator[Problem]:
     outcome = "refuses the upload" if isinstance(document, Pipeline) else "skips this whole document"
-    for unknown in (one for one in document.schema_problems.unknown_fields if one.target == BACKEND):
-        name = unknown.node.name
-        message = f"{document.targets.label(BACKEND)} does not know {code(name)}, and {outcome}"
-        yield Problem(
-            unknown.node, message, "upgrade the backend, or drop the Python option that writes it", target=BACKEND
-        )
+    for unknown in document.schema_problems.unknown_fields:
+        if unknown.target == BACKEND:
+            message = f"{document.targets.label(BACKEND)} does not know {code(unknown.node.name)}, and {outcome}"
+            advice = "upgrade the backend, or drop the Python option that writes it"
+            yield Problem(unknown.node, message, advice, target=BACKEND)
 
 
 @unsupported_by_runtime.also
 def _pipeline(pipeline: Pipeline) -> Iterator[Problem]:
     if pipeline.wrapper == "PipelineJob":  # written for Vertex AI, which takes more
         return
-    version, name = pipeline.node["schemaVersion"], pipeline.name
+    version, name, root = pipeline.node["schemaVersion"], pipeline.name, pipeline.node["root"]
     if not version.unknown and version.text != "2.1.0":
         yield Problem(version, "the backend takes only schemaVersion 2.1.0", "compile the pipeline with kfp 2")
-    if name.absent or pipeline.node["root"].absent:
-        lacking = name if name.absent else pipeline.node["root"]
+    if name.absent or root.absent:
+        lacking = name if name.absent else root
         yield Problem(lacking, "the backend needs a pipeline to have a name and a root", "compile the pipeline again")
-    elif name and pipeline.wrapper and not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,127}", name.text):
-        yield Problem(
-            name, f"{code(name.text)} is not a valid pipeline name", "use lower case in `@dsl.pipeline(name=…)`"
-        )
+    elif name and pipeline.wrapper and not re.fullmatch(_PIPELINE_NAME, name.text):
+        message = f"{code(name.text)} is not a valid pipeline name"
+        yield Problem(name, message, "use lower case in `@dsl.pipeline(name=…)`")
 
 
 @unsupported_by_runtime.also
 def _pipeline_task(task: PipelineTask) -> Iterator[Problem]:
     if task.pipeline.wrapper == "PipelineJob" or not task.component:
         return
+    if loop := task.node["artifactIterator"]:
+        yield _not_run(loop, "loop over parameters in `dsl.ParallelFor`")
     executor = task.component.executor
-    for feature in filter(None, (task.node["artifactIterator"], executor["resolver"], executor["customJob"])):
-        advice = (
-            "loop over parameters in `dsl.ParallelFor`" if feature.name == "artifactIterator" else "use a container"
-        )
-        yield Problem(feature, f"the open-source backend does not run {code(feature.name)}", advice)
+    if feature := executor["resolver"] or executor["customJob"]:
+        yield _not_run(feature, "use a container")
     if task.is_importer and (condition := task.node.get("triggerPolicy", "condition")).text:
         yield Problem(condition, "the backend refuses a condition on an importer", "put `dsl.importer` inside `dsl.If`")
-    if task.node.get("taskInfo", "name").absent:
-        yield Problem(
-            task.node["taskInfo"], "the task has no name, so it fails in mid-run", "compile the pipeline again"
-        )
+    if (info := task.node["taskInfo"])["name"].absent:
+        yield Problem(info, "the task has no name, so it fails in mid-run", "compile the pipeline again")
+
+
+def _not_run(feature: Node, advice: str) -> Problem:
+    return Problem(feature, f"the open-source backend does not run {code(feature.name)}", advice)

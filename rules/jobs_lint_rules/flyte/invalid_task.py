@@ -1,0 +1,58 @@
+"""Pytorch tasks from which Flyte makes no job that runs."""
+
+from collections.abc import Iterator
+
+from jobs_lint.kinds.flyte import FlyteTask, field
+from jobs_lint.rule import Node, Problem, Severity
+from jobs_lint.views.numbers import number_at
+from jobs_lint_rules._bounds import crossed_bounds
+from jobs_lint_rules._tables import Check, is_empty, one_of
+from jobs_lint_rules.flyte._fields import CUSTOM_FIELDS, ELASTIC_FIELDS, settings_of, unread_entries
+from jobs_lint_rules.groups import FLYTE
+
+_RESTART_POLICY = one_of("RESTART_POLICY_NEVER", "RESTART_POLICY_ON_FAILURE", "RESTART_POLICY_ALWAYS")
+_CLEAN_POD_POLICY = one_of("CLEANPOD_POLICY_NONE", "CLEANPOD_POLICY_RUNNING", "CLEANPOD_POLICY_ALL")
+
+
+@FLYTE.rule(Severity.ERROR)
+def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
+    """Flyte refuses a pytorch task, or makes a job that cannot run.
+
+    Only versions 0 and 1 exist. Flyte copies an elasticConfig's bounds and backend even when they are left
+    out, and an elastic task with no workers has no pods at all.
+    """
+    if task.version is not None and task.version not in CUSTOM_FIELDS:
+        yield Problem(task.version_node, f"there is no taskTypeVersion {task.version}", "use 1")
+    for replica in task.replicas:
+        yield from _enum(field(settings_of(replica), "restartPolicy"), _RESTART_POLICY)
+    if task.version:
+        yield from _enum(field(field(task.custom, "runPolicy"), "cleanPodPolicy"), _CLEAN_POD_POLICY)
+    # Beside a misspelt key, what seems to be left out is not.
+    if task.elastic_config and not unread_entries(task.elastic_config, ELASTIC_FIELDS):
+        yield from _rendezvous(task.elastic_config)
+        yield from _no_workers(task)
+
+
+def _enum(node: Node, check: Check) -> Iterator[Problem]:
+    if node.string and (problem := check(node)):  # protobuf takes a value's number too
+        yield problem
+
+
+def _rendezvous(elastic: Node) -> Iterator[Problem]:
+    if is_empty(backend := field(elastic, "rdzvBackend")):
+        yield Problem(backend, "Flyte passes on an empty rdzvBackend, which torchrun refuses", "set it to `c10d`")
+    least, most = number_at(field(elastic, "minReplicas"), 0), number_at(field(elastic, "maxReplicas"), 0)
+    for bound in (least, most):
+        if bound and bound.value < 1:
+            message = f"{bound.node.name} is {bound.value}, and torchrun needs at least 1 node"
+            yield Problem(bound.node, message, "set it")
+    if least and most and least.value > most.value > 0:
+        yield crossed_bounds(least, most)
+
+
+def _no_workers(task: FlyteTask) -> Iterator[Problem]:
+    if task.version not in CUSTOM_FIELDS or unread_entries(task.custom, CUSTOM_FIELDS[task.version]):
+        return
+    place = settings_of(field(task.custom, "workerReplicas"))["replicas"] if task.version else task.custom["workers"]
+    if (workers := number_at(place, 0)) and workers.value < 1:
+        yield Problem(place, "the elastic task has no workers, so it has no pods", "set the number of workers")
