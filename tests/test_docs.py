@@ -6,7 +6,7 @@ import pytest
 
 from jobs_lint.cli.command import command
 from jobs_lint.syntax.documents import TEMPLATE_SUFFIXES
-from scripts import rule_docs
+from scripts import kind_docs, rule_docs
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -23,6 +23,10 @@ def test_readme_shows_the_real_output(run, monkeypatch):
 
 def test_rule_page_is_current():
     assert rule_docs.PAGE.read_text(encoding="utf-8") == rule_docs.render(), "run python -m scripts.rule_docs"
+
+
+def test_table_of_kinds_is_current():
+    assert kind_docs.PAGE.read_text(encoding="utf-8") == kind_docs.render(), "run python -m scripts.kind_docs"
 
 
 def test_config_example_loads(write, run):

@@ -3,7 +3,7 @@
 from jobs_lint.catalogue import Catalogue, Quantity, Rule
 from jobs_lint.fixes.edits import Fix, Move, Put, Remove, Rename, SetValue, safe_fix, unsafe_fix
 from jobs_lint.problems import Problem, Severity
-from jobs_lint.syntax.nodes import Node, written
+from jobs_lint.syntax.nodes import Cause, Node, written
 from jobs_lint.syntax.unknowns import PLACEHOLDER
 from jobs_lint.targets import BACKEND, COMPONENTS, KUBERNETES, OPERATOR, TRAINER, dotted
 from jobs_lint.wording import closest, code, listing, plural, suggest
@@ -16,6 +16,7 @@ __all__ = [
     "PLACEHOLDER",
     "TRAINER",
     "Catalogue",
+    "Cause",
     "Fix",
     "Move",
     "Node",

@@ -34,10 +34,13 @@ class Targets(NamedTuple):
     components: str = ""  # empty: judge each file by its content
     chosen: frozenset[str] = frozenset()
 
+    def release(self, name: str) -> Release:
+        release: Release = getattr(self, name.replace("-", "_"))
+        return release
+
     def label(self, name: str) -> str:
         """Such as `training-operator 1.9`."""
-        value = getattr(self, name.replace("-", "_"))
-        return f"{name} {value if name == COMPONENTS else dotted(value)}"
+        return f"{name} {self.components if name == COMPONENTS else dotted(self.release(name))}"
 
     def updated(self, choices: Mapping[str, str]) -> "Targets":
         values = {name.replace("-", "_"): _parse(name, value) for name, value in choices.items()}

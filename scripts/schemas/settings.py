@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from jobs_lint.catalogue import Quantity, Rule
-from jobs_lint.kinds.registry import API_VERSIONS
 from jobs_lint.targets import COMPONENTS, RANGES, RUNTIMES
 from jobs_lint_rules import all_rules
 from scripts.schemas.notation import Definitions, Schema, of, record
@@ -48,10 +47,7 @@ def config() -> Definitions:
 
 
 def policy() -> Definitions:
-    kinds = [kind for kind in API_VERSIONS if kind != "HorizontalPodAutoscaler"]
-    match = record(
-        kinds={"type": "array", "items": of("string", enum=kinds)}, each=of("string", enum=["job", "pod", "container"])
-    )
+    match = record(kinds="[string]", each=of("string", enum=["job", "pod", "container"]))
     return {
         "Root": record("policies", policies="[Policy]"),
         "Policy": record(

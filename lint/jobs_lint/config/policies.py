@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError, ValidationError
-from referencing import Registry
+from referencing import Registry as SchemaRegistry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 from jobs_lint.catalogue import Catalogue, Rule
 from jobs_lint.config.loading import load, mistake
 from jobs_lint.errors import JobsLintError
-from jobs_lint.kubernetes.pods import Container, Pod, Workload
+from jobs_lint.kinds.registry import Registry
+from jobs_lint.kubernetes.pods import Container, Pod
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.problems import Problem, Severity
 from jobs_lint.syntax.nodes import Node, written
 from jobs_lint.views.base import View
-from jobs_lint.wording import closest, code
+from jobs_lint.wording import closest, code, suggest
 
 GROUP = Catalogue().group("custom")
 _VISITED: dict[str, type[View]] = {"job": Workload, "pod": Pod, "container": Container}
@@ -26,7 +28,7 @@ _BY_NAME = ("properties", "patternProperties")
 _ABOUT_ONE_LEVEL = (*_ABOUT_ABSENCE, "additionalProperties", "type", "maxProperties")
 
 
-def load_policies(path: str, taken: Sequence[Rule]) -> list[Rule]:
+def load_policies(path: str, taken: Sequence[Rule], registry: Registry) -> list[Rule]:
     root = load(path, "policy")
     if not root:
         raise JobsLintError(f"{path} holds no `policies` list")
@@ -37,6 +39,11 @@ def load_policies(path: str, taken: Sequence[Rule]) -> list[Rule]:
             raise mistake(name, f"{code(name.text)} cannot name a rule: use lower-case letters, digits and dashes")
         if name.text in ("all", GROUP.name) or any(name.text in (rule.name, rule.group) for rule in (*taken, *rules)):
             raise mistake(name, f"a rule or group is already called {code(name.text)}")
+        for kind in entry.get("match", "kinds"):
+            if kind.text not in registry.job_labels:
+                raise mistake(
+                    kind, f"no kind of job is called {code(kind.text)}; {suggest(kind.text, registry.job_labels)}"
+                )
         rules.append(_rule(entry))
     return rules
 
@@ -47,9 +54,7 @@ def _rule(entry: Node) -> Rule:
     validator = _validator(entry["schema"])
 
     def check(view: View) -> Iterator[Problem]:
-        # A TrainJob's pods and containers are only the parts that it changes in its runtime.
-        is_fragment = view.resource.kind == "TrainJob" and view is not view.resource
-        if view.node and not is_fragment and (not kinds or view.resource.kind in kinds):
+        if view.node and not _is_fragment(view) and (not kinds or view.resource.kind in kinds):
             try:
                 errors = list(validator.iter_errors(_data(view.node)))
             except RecursionError:
@@ -62,13 +67,19 @@ def _rule(entry: Node) -> Rule:
     return rule
 
 
+def _is_fragment(view: View) -> bool:
+    """A TrainJob's pods and containers are only the parts that it changes in its runtime."""
+    job = view.resource
+    return view is not job and isinstance(job, Workload) and not job.writes_whole_pods
+
+
 def _validator(node: Node) -> Draft202012Validator:
     schema: Any = node.data()
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
         raise mistake(_at(node, error), f"not a valid JSON Schema: {error.message}") from None
-    registry: Registry[Any] = Registry()  # an empty registry has no way to fetch anything
+    registry: SchemaRegistry[Any] = SchemaRegistry()  # an empty registry has no way to fetch anything
     resolver = registry.resolver_with_root(DRAFT202012.create_resource(schema))
     for reference in (one for one in node.walk() if one.name in ("$ref", "$dynamicRef") and one.string):
         if not reference.text.startswith("#"):

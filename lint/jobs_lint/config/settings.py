@@ -10,6 +10,7 @@ from jobs_lint.config.loading import find_config, load, mistake
 from jobs_lint.config.patterns import matches
 from jobs_lint.config.selection import expand, unknown_name
 from jobs_lint.errors import JobsLintError
+from jobs_lint.kinds.registry import Registry
 from jobs_lint.problems import Severity
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.syntax.source import Source
@@ -62,7 +63,7 @@ class Profile:
 class Config:
     """One config file. An absent node stands for having none."""
 
-    def __init__(self, root: Node, rules: Sequence[Rule], options: Options) -> None:
+    def __init__(self, root: Node, rules: Sequence[Rule], registry: Registry, options: Options) -> None:
         self.root, self.options = root, options
         self.folder = os.path.dirname(os.path.abspath(root.source.path or "nowhere"))
         self.rules = list(rules)
@@ -70,7 +71,7 @@ class Config:
             from jobs_lint.config.policies import load_policies  # jsonschema is slow to import
 
             for name in root["policies"]:
-                self.rules += load_policies(self.resolve(name), self.rules)
+                self.rules += load_policies(self.resolve(name), self.rules, registry)
         for layer in (root, *root["overrides"]):
             self._check_names(layer)
         self._profiles: dict[tuple[Node, ...], Profile] = {}
@@ -127,15 +128,15 @@ class Config:
 class Configs:
     """Finds the nearest config file above each path, so that every way of running agrees on a file."""
 
-    def __init__(self, rules: Sequence[Rule], options: Options) -> None:
-        self.rules, self.options = rules, options
-        self._none = Config(point(Source("", ""), 0, 0), rules, options)
+    def __init__(self, rules: Sequence[Rule], registry: Registry, options: Options) -> None:
+        self.rules, self.registry, self.options = rules, registry, options
+        self._none = Config(point(Source("", ""), 0, 0), rules, registry, options)
         self._by_folder: dict[str, Config] = {}
         self._named = None
         if options.config is not None:
             if (root := load(options.config, "config")) is None:
                 raise JobsLintError(f"{options.config} has no [tool.jobs-lint] table")
-            self._named = Config(root, rules, options)
+            self._named = Config(root, rules, registry, options)
 
     def for_file(self, path: str) -> Config:
         return self.for_folder(os.path.dirname(path))
@@ -166,7 +167,7 @@ class Configs:
         if folder != (absolute := os.path.abspath(folder)):
             return self.for_folder(absolute)
         if (root := find_config(folder)) is not None:
-            return Config(root, self.rules, self.options)
+            return Config(root, self.rules, self.registry, self.options)
         at_top = os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))
         return self._none if at_top else self.for_folder(os.path.dirname(folder))
 

@@ -10,8 +10,7 @@ from jobs_lint.engine.problems import Raised, worth_reporting
 from jobs_lint.engine.suppressions import MARK, Suppressions
 from jobs_lint.errors import JobsLintError, Unreadable, describe_bug
 from jobs_lint.fixes.repairs import Repair
-from jobs_lint.kinds.recognise import views_of
-from jobs_lint.kinds.sniffing import looks_like_ours
+from jobs_lint.kinds.building import views_of
 from jobs_lint.results import Checked, Result, Skipped
 from jobs_lint.syntax.documents import Document, OpaqueTemplate
 from jobs_lint.syntax.extents import Extent, split, split_block
@@ -29,6 +28,7 @@ _DEEPEST_WRAPPING = 3
 class FileCheck:
     def __init__(self, source: Source, profile: Profile, repository: Repository, *, keep_repairs: bool = False) -> None:
         self.source, self.profile, self.repository = source, profile, repository
+        self._looks_like_ours = repository.registry.sniffer.looks_like_ours
         self.result = Result()
         self.repairs: list[Repair] = []
         self._keep_repairs = keep_repairs  # a repair holds on to its document's tree
@@ -46,7 +46,7 @@ class FileCheck:
             # Views refer to each other in circles. Emptying them frees the tree while it is still in the cache.
             while self._views:
                 vars(self._views.pop()).clear()
-        if self._broken and not looks_like_ours(self.source.text):
+        if self._broken and not self._looks_like_ours(self.source.text):
             self._broken = []
         self._report_broken()
         self._suppress()
@@ -55,7 +55,7 @@ class FileCheck:
         reported = {one.offset for one in self._located}
         for extent, error in self._broken:
             # What was not read is never passed in silence, even with `invalid-yaml` off.
-            if isinstance(error, BadYaml) and error.offset not in reported and looks_like_ours(extent.text):
+            if isinstance(error, BadYaml) and error.offset not in reported and self._looks_like_ours(extent.text):
                 self._skip(f"invalid YAML on line {self.source.line_at(error.offset)}")
         return self.result
 
@@ -65,7 +65,7 @@ class FileCheck:
         except (BadYaml, OpaqueTemplate) as error:
             self._broken.append((extent, error.with_traceback(None)))
         except Unreadable as error:
-            if looks_like_ours(extent.text):
+            if self._looks_like_ours(extent.text):
                 self.result.fail(self.source.path, str(error))
         except JobsLintError:
             raise
@@ -75,11 +75,11 @@ class FileCheck:
 
     def _check(self, extent: Extent, depth: int) -> None:
         targets = self.profile.targets
-        loaded = load(extent, targets, self.repository)
+        loaded = load(extent, self.repository.registry, targets, self.repository)
         raised = self._raise(loaded)
         # Only a document with findings is worth the search for a kustomization that completes it.
         if raised and (adjust := self.repository.adjustment(self.source.path)):
-            loaded = load(extent, targets, self.repository, adjust)
+            loaded = load(extent, self.repository.registry, targets, self.repository, adjust)
             raised = self._raise(loaded)
         document = loaded.document
         if self._suppressions:
@@ -90,11 +90,12 @@ class FileCheck:
             self._list(resource, document)
         for string in loaded.strings:
             self._check_string(string, depth)
-        if document.templated and not ours and not loaded.strings and _hides_its_kind(document):
-            self._skip("a template decides its kind or apiVersion")
+        if document.templated and not ours and not loaded.strings and _hides_its_kind(document.root):
+            if self._looks_like_ours(document.text):
+                self._skip("a template decides its kind or apiVersion")
 
     def _check_string(self, string: Node, depth: int) -> None:
-        if looks_like_ours(self.source.text[string.start : string.end]):
+        if self._looks_like_ours(self.source.text[string.start : string.end]):
             blocks = split_block(string) if depth < _DEEPEST_WRAPPING else []
             for block in blocks:
                 self._check_guarded(block, depth + 1)
@@ -140,7 +141,7 @@ class FileCheck:
     def _report_broken(self) -> None:
         for extent, error in self._broken:
             if isinstance(error, OpaqueTemplate):
-                if looks_like_ours(extent.text):
+                if self._looks_like_ours(extent.text):
                     self._skip(str(error))
             elif not extent.embedded or extent.text.lstrip().startswith(("apiVersion:", "kind:")):
                 node = point(self.source, error.offset, min(error.offset + 1, self.source.line_span(error.offset)[1]))
@@ -169,7 +170,5 @@ class FileCheck:
                 yield IdleSuppression(node, name, names)
 
 
-def _hides_its_kind(document: Document) -> bool:
-    root = document.root
-    is_object = "kind" in root.fields and (root["kind"].unknown or root["apiVersion"].unknown)
-    return is_object and looks_like_ours(document.text)
+def _hides_its_kind(root: Node) -> bool:
+    return "kind" in root.fields and (root["kind"].unknown or root["apiVersion"].unknown)

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from jobs_lint.catalogue import Rule
-from jobs_lint.config.settings import Configs, Options
+from jobs_lint.config.settings import Configs, Options, Profile
 from jobs_lint.engine.checker import FileCheck
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.fixes import repairs
-from jobs_lint.kinds.sniffing import looks_like_ours, may_concern_us
+from jobs_lint.kinds.registry import Registry, built_in_kinds
 from jobs_lint.results import Result, Skipped
 from jobs_lint.syntax.extents import TOO_LARGE, holds_oversized_document
 from jobs_lint.syntax.source import Source
@@ -34,17 +35,19 @@ class Plan(NamedTuple):
     rules: Callable[[], Sequence[Rule]]
     options: Options
     paths: Sequence[str]
+    kinds: Callable[[], Registry] = built_in_kinds
 
 
 class Linter:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.configs = Configs(plan.rules(), plan.options)
+        self.registry = plan.kinds()
+        self.configs = Configs(plan.rules(), self.registry, plan.options)
         self.config = self.configs.for_run(plan.paths)
         self.forget_context()
 
     def forget_context(self) -> None:
-        self.repository = Repository(self.plan.paths, lambda path: self.configs.for_file(path).profile(path).targets)
+        self.repository = Repository(self.plan.paths, self.registry, lambda path: self._profile(path).targets)
 
     def inputs(self, *, force_exclude: bool = False) -> list[Input]:
         found: dict[str, Input] = {}
@@ -63,7 +66,7 @@ class Linter:
     def check(self, one: Input) -> Result:
         result = Result()
         try:
-            if (source := self.open(one)) and may_concern_us(source.text):
+            if (source := self.open(one)) and self.registry.sniffer.may_concern_us(source.text):
                 result = self._file_check(source).run(one.share, one.shares)
             result.read.add(one.path)
         except NotAFile as error:
@@ -76,13 +79,13 @@ class Linter:
         """None for a file that cannot be read as text, and is not ours either."""
         data = read_bytes(one.path, named=one.named) if one.data is None else one.data
         if holds_oversized_document(data):
-            if looks_like_ours(data):
+            if self.registry.sniffer.looks_like_ours(data):
                 raise Unreadable(TOO_LARGE)
             return None
         try:
             return Source.decode(one.path, data)
         except UnicodeDecodeError as error:
-            if not looks_like_ours(data.replace(b"\0", b"")):
+            if not self.registry.sniffer.looks_like_ours(data.replace(b"\0", b"")):
                 return None
             line = data.count(b"\n", 0, error.start) + 1
             raise Unreadable(f"line {line} is not valid {error.encoding.upper()}; save the file as UTF-8") from None
@@ -94,7 +97,7 @@ class Linter:
             check = self._file_check(source, keep_repairs=True)
             check.run()
             wanted = [repair for repair in check.repairs if repair.safe or unsafe]
-            source, count = repairs.apply(source, wanted, read_in_its_dialect)
+            source, count = repairs.apply(source, wanted, partial(read_in_its_dialect, registry=self.registry))
             if not count:
                 break
             total += count
@@ -102,9 +105,11 @@ class Linter:
 
     def has_run(self, rule: str, path: str) -> bool:
         """True also for a name that is no longer a rule's."""
-        profile = self.configs.for_file(path).profile(path)
+        profile = self._profile(path)
         return all(one.name != rule or one in profile.rules for one in profile.known)
 
     def _file_check(self, source: Source, *, keep_repairs: bool = False) -> FileCheck:
-        profile = self.configs.for_file(source.path).profile(source.path)
-        return FileCheck(source, profile, self.repository, keep_repairs=keep_repairs)
+        return FileCheck(source, self._profile(source.path), self.repository, keep_repairs=keep_repairs)
+
+    def _profile(self, path: str) -> Profile:
+        return self.configs.for_file(path).profile(path)

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from jobs_lint.kinds.registry import JOB_KINDS, KUBEFLOW, KUBEFLOW_V1, group_of
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
-from jobs_lint.kubernetes.objects import KubernetesObject
-from jobs_lint.schemas.shapes import Consumer, SchemaRelease
+from jobs_lint.kinds.batch import built_in_schema
+from jobs_lint.kinds.records import ANY_VERSION, KindRecord, Markers, Served, Version
+from jobs_lint.kinds.trainer.records import TRAIN_JOB
+from jobs_lint.kinds.training_operator.jobs import KUBEFLOW, KUBEFLOW_V1, TrainingJob
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.kinds.training_operator.records import OPERATOR_JOBS
+from jobs_lint.kubernetes.objects import KubernetesObject, group_of
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import KUBERNETES
-from jobs_lint.views.base import Context, View
+from jobs_lint.views.base import Origin, View
 from jobs_lint.wording import closest
 
-TRAINING_KINDS = (*JOB_KINDS, "TrainJob")
+FAMILY = "Where they concern a job"
+TRAINING_KINDS = (*OPERATOR_JOBS, TRAIN_JOB.name)
 
 
 class Scaling(View):
@@ -31,14 +35,14 @@ class Scaling(View):
 class Autoscaler(KubernetesObject):
     target = KUBERNETES
 
-    def __init__(self, node: Node, context: Context, kind: str) -> None:
-        super().__init__(node, context, kind)
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
         self.reference = self.spec["scaleTargetRef"]
 
-    def schema(self) -> tuple[SchemaRelease, str] | None:
-        schema_release = SchemaRelease(KUBERNETES, self.targets.kubernetes, Consumer.BUILT_IN)
-        version = self.api_version.rpartition("/")[2]
-        return None if version == "v2beta1" else (schema_release, self.kind + "V1" * (version == "v1"))
+    @property
+    def named_view(self) -> type[TrainingJob] | None:
+        """The view of the kind that it names, if that is one of the training operator's."""
+        return OPERATOR_JOBS.get(self.reference["kind"].text)
 
     def parts(self) -> Iterator[View]:
         yield Scaling(self.spec, self)
@@ -70,7 +74,7 @@ def meant_training_kind(reference: Node) -> str | None:
     return kind if kind in TRAINING_KINDS else closest(kind, TRAINING_KINDS, cutoff=0.85)
 
 
-def aims_at_training(autoscaler: Node) -> bool:
+def _aims_at_training(autoscaler: Node) -> bool:
     reference = autoscaler.get("spec", "scaleTargetRef")
     return meant_training_kind(reference) is not None or (
         reference["apiVersion"].text == KUBEFLOW_V1 and reference["kind"].text.endswith(("Job", "Deployment", "Set"))
@@ -80,6 +84,34 @@ def aims_at_training(autoscaler: Node) -> bool:
 class JobDefinition(KubernetesObject):
     """A CustomResourceDefinition in the kubeflow.org group."""
 
-    @staticmethod
-    def describes_job(node: Node) -> bool:
-        return node.get("spec", "group").text == KUBEFLOW and node.get("spec", "names", "kind").text in JOB_KINDS
+
+def _describes_job(node: Node) -> bool:
+    return node.get("spec", "group").text == KUBEFLOW and node.get("spec", "names", "kind").text in OPERATOR_JOBS
+
+
+_SCHEMA = built_in_schema("HorizontalPodAutoscaler")
+_NO_MARKERS = Markers()  # one that concerns us names a job's kind or group
+
+RECORDS = (
+    KindRecord(
+        "autoscaling",
+        "HorizontalPodAutoscaler",
+        FAMILY,
+        (
+            Version("v2", Autoscaler, _SCHEMA, Served(KUBERNETES, first=(1, 23))),
+            Version("v2beta2", Autoscaler, _SCHEMA, Served(KUBERNETES, last=(1, 25))),
+            Version("v2beta1", Autoscaler, None, Served(KUBERNETES, last=(1, 24))),
+            Version("v1", Autoscaler, built_in_schema("HorizontalPodAutoscalerV1")),
+        ),
+        _NO_MARKERS,
+        accepts=_aims_at_training,
+    ),
+    KindRecord(
+        "apiextensions.k8s.io",
+        "CustomResourceDefinition",
+        FAMILY,
+        (Version(ANY_VERSION, JobDefinition),),
+        _NO_MARKERS,
+        accepts=_describes_job,
+    ),
+)

@@ -1,74 +1,87 @@
-"""Kubernetes' own Job and CronJob, and JobSet."""
+"""Kubernetes' own Job and CronJob."""
 
 from collections.abc import Iterator
 
-from jobs_lint.kubernetes.pods import Pod, Workload
-from jobs_lint.schemas.shapes import Consumer, SchemaRelease
+from jobs_lint.kinds.records import KindRecord, Markers, SchemaFor, Served, Version
+from jobs_lint.kubernetes.pods import Container, Pod
+from jobs_lint.kubernetes.workloads import PodGroup, Variables, Workload
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.targets import KUBERNETES, RANGES, TRAINER
-from jobs_lint.views.base import Context, View
+from jobs_lint.targets import KUBERNETES
+from jobs_lint.views.base import Origin, View
+from jobs_lint.views.numbers import number_at
 
-ANCESTOR_LABEL = "trainer.kubeflow.org/trainjob-ancestor-step"
+FAMILY = "Kubernetes"
 
 
-class JobSpec(View):
+class JobSpec(PodGroup):
     """The spec of a batch Job, by itself or as a template."""
 
-    def __init__(self, node: Node, resource: Workload, *, partial: bool = False) -> None:
-        self.node, self.resource = node, resource
-        self.pod = Pod(node["template"], resource, partial=partial)
+    def __init__(self, node: Node, job: Workload, role: str = "") -> None:
+        pod = Pod(node["template"], job, partial=job.is_template)
+        super().__init__(role, number_at(node["parallelism"], 1), pod)
+        self.node, self.job = node, job
+
+    @property
+    def is_indexed(self) -> bool:
+        return self.node["completionMode"].text == "Indexed"
+
+    def injected_variables(self, container: Container) -> Variables:
+        return {"JOB_COMPLETION_INDEX": None} if self.is_indexed else {}
+
+    def host_name(self, index: int) -> str | None:
+        subdomain = self.pod.spec["subdomain"]
+        if not (self.is_indexed and subdomain and self.job.name) or isinstance(self.job, CronJob):
+            return None
+        return f"{self.job.name.text}-{index}.{subdomain.text}"
 
 
 class BatchJob(Workload):
     target = KUBERNETES
+    success_condition = "Complete"
+    longest_name = 63  # the controller puts the name in a label
+    path_to_job_spec: tuple[str, ...] = ()
 
-    def __init__(self, node: Node, context: Context, kind: str) -> None:
-        super().__init__(node, context, kind)
-        self.job = JobSpec(self.spec.get("jobTemplate", "spec") if kind == "CronJob" else self.spec, self)
-        self.pods = [self.job.pod]
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
+        self.job = JobSpec(self.spec.get(*self.path_to_job_spec), self)
 
-    def schema(self) -> tuple[SchemaRelease, str]:
-        return SchemaRelease(KUBERNETES, self.targets.kubernetes, Consumer.BUILT_IN), self.kind
+    @property
+    def groups(self) -> list[JobSpec]:
+        return [self.job]
 
     def parts(self) -> Iterator[View]:
         yield self.job
         yield from super().parts()
 
 
-class ReplicatedJob(JobSpec):
-    def __init__(self, entry: Node, resource: Workload, *, partial: bool) -> None:
-        super().__init__(entry.get("template", "spec"), resource, partial=partial)
-        self.entry, self.name = entry, entry["name"]
-        self.ancestor = entry.get("template", "metadata", "labels", ANCESTOR_LABEL)
+class CronJob(BatchJob):
+    longest_name = 52  # the names of its Jobs have 11 characters more
+    path_to_job_spec = ("jobTemplate", "spec")
 
 
-class JobSet(Workload):
-    def __init__(self, node: Node, context: Context, kind: str) -> None:
-        super().__init__(node, context, kind)
-        is_template = kind != "JobSet"
-        self.jobset = self.spec.get("template", "spec") if is_template else self.spec
-        self.jobs = [ReplicatedJob(item, self, partial=is_template) for item in self.jobset["replicatedJobs"] if item]
-        self.pods = [job.pod for job in self.jobs]
-        policies = self.jobset["volumeClaimPolicies"]
-        claims = [claim.get("metadata", "name") for policy in policies for claim in policy["templates"]]
-        for pod in self.pods:
-            pod.supplied_volumes = (*claims, *([policies] if policies.unknown else []))
+def built_in_schema(name: str) -> SchemaFor:
+    return lambda targets: definition(SchemaRelease(KUBERNETES, targets.kubernetes, Consumer.BUILT_IN), name)
 
-    def schema(self) -> tuple[SchemaRelease, str]:
-        # JobSet is installed by itself, so the newest known one stands for it.
-        return SchemaRelease(TRAINER, RANGES[TRAINER][1], Consumer.CRD), self.kind
 
-    def parts(self) -> Iterator[View]:
-        yield from self.jobs
-        yield from super().parts()
+_MARKERS = Markers(words=("job",), entries=(("apiVersion", "batch/v"),))
+_USUAL_FIELDS = ("template", "jobTemplate")
+_CRON_SCHEMA = built_in_schema("CronJob")
 
-    @property
-    def lists_every_job(self) -> bool:
-        listed = self.jobset["replicatedJobs"]
-        return not listed.open and all(item["name"] for item in listed)
-
-    def job(self, name: str) -> ReplicatedJob | None:
-        return next((job for job in self.jobs if job.name.text == name), None)
-
-    def lacks_job(self, name: str) -> bool:
-        return self.lists_every_job and self.job(name) is None
+RECORDS = (
+    KindRecord(
+        "batch", "Job", FAMILY, (Version("v1", BatchJob, built_in_schema("Job")),), _MARKERS, usual_fields=_USUAL_FIELDS
+    ),
+    KindRecord(
+        "batch",
+        "CronJob",
+        FAMILY,
+        (
+            Version("v1", CronJob, _CRON_SCHEMA, Served(KUBERNETES, first=(1, 21)), is_assumed=True),
+            Version("v1beta1", CronJob, _CRON_SCHEMA, Served(KUBERNETES, last=(1, 24))),
+        ),
+        _MARKERS,
+        retired=("v2alpha1",),
+        usual_fields=_USUAL_FIELDS,
+    ),
+)

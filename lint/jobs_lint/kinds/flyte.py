@@ -2,8 +2,9 @@
 
 import re
 
+from jobs_lint.kinds.records import ContentKind, Markers
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.views.base import Context, Resource
+from jobs_lint.views.base import Origin, Resource
 
 REPLICA_FIELDS = ("replicas", "image", "resources", "restartPolicy")
 
@@ -15,19 +16,12 @@ def field(node: Node, name: str) -> Node:
 
 
 class FlyteTask(Resource):
-    def __init__(self, node: Node, context: Context) -> None:
-        super().__init__(node, context, "FlyteTask")
-        self.custom = node["custom"]
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
+        self.custom = self.node["custom"]
         self.elastic_config = field(self.custom, "elasticConfig")
-        self.version_node = field(node, "taskTypeVersion")
+        self.version_node = field(self.node, "taskTypeVersion")
         self.version = 0 if self.version_node.absent else self.version_node.integer
-
-    @staticmethod
-    def template_in(root: Node) -> Node | None:
-        for node in (root, root["template"], root.get("spec", "template")):
-            if node["type"].text == "pytorch" and (node["custom"] or (node["id"].fields and node["container"])):
-                return node
-        return None
 
     @property
     def replicas(self) -> list[Node]:
@@ -38,3 +32,14 @@ class FlyteTask(Resource):
     @property
     def name(self) -> Node:
         return self.node.get("id", "name")
+
+
+def _template_in(root: Node) -> Node | None:
+    for node in (root, root["template"], root.get("spec", "template")):
+        if node["type"].text == "pytorch" and (node["custom"] or (node["id"].fields and node["container"])):
+            return node
+    return None
+
+
+_MARKERS = Markers(words=("pytorch",), entries=(("elasticConfig", ""),))
+RECORDS = (ContentKind("FlyteTask", "Flyte", _template_in, FlyteTask, _MARKERS),)

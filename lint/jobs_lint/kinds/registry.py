@@ -1,116 +1,57 @@
-"""Facts about the job kinds and their API versions."""
+"""Every kind that jobs-lint knows. Sniffing, near misses, policy matching and the docs' table come from here."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cache
 
-from jobs_lint.targets import KUBERNETES, OPERATOR, Release
+from jobs_lint.kinds import autoscaler, batch, flyte, jobset, katib, mpi, wrappers
+from jobs_lint.kinds.pipelines import compiled, components
+from jobs_lint.kinds.records import ContentKind, KindRecord
+from jobs_lint.kinds.sniffing import Sniffer
+from jobs_lint.kinds.trainer import records as trainer
+from jobs_lint.kinds.training_operator import records as training_operator
+from jobs_lint.kubernetes.objects import group_of
+from jobs_lint.kubernetes.workloads import Workload
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.views.base import GroupKind, Resource
 
-KUBEFLOW, KUBEFLOW_V1, MPI_V2 = "kubeflow.org", "kubeflow.org/v1", "kubeflow.org/v2beta1"
-TRAINER_V1 = "trainer.kubeflow.org/v1alpha1"
-JOBSET_V1 = "jobset.x-k8s.io/v1alpha2"
-RESTART_POLICIES = ("Always", "OnFailure", "Never", "ExitCode")
-RUNTIME_KINDS = ("ClusterTrainingRuntime", "TrainingRuntime")
-
-
-class JobKind(NamedTuple):
-    replica_map: str
-    roles: tuple[str, ...]
-    container: str  # the name that the training container must have, if any
-    restart_policy: str
-    deciders: tuple[str, ...]  # the first of these that exists decides when the job has succeeded
-    variables: tuple[str, ...] = ()  # always set by the operator
-    scales_from: Release | None = None  # the first release with a scale subresource
-    any_role_case: bool = False
+Record = KindRecord | ContentKind
 
 
-JOB_KINDS = {
-    "PyTorchJob": JobKind(
-        "pytorchReplicaSpecs", ("Master", "Worker"), "pytorch", "OnFailure", ("Master", "Worker"), scales_from=(1, 4)
-    ),
-    "TFJob": JobKind(
-        "tfReplicaSpecs",
-        ("Chief", "Master", "PS", "Worker", "Evaluator"),
-        "tensorflow",
-        "Never",
-        ("Chief", "Master", "Worker"),
-        any_role_case=True,
-    ),
-    "XGBoostJob": JobKind(
-        "xgbReplicaSpecs",
-        ("Master", "Worker"),
-        "xgboost",
-        "Never",
-        ("Master",),
-        ("MASTER_ADDR", "MASTER_PORT", "WORLD_SIZE", "RANK"),
-    ),
-    "PaddleJob": JobKind(
-        "paddleReplicaSpecs",
-        ("Master", "Worker"),
-        "paddle",
-        "OnFailure",
-        ("Master", "Worker"),
-        ("PADDLE_MASTER", "PADDLE_NNODES", "PADDLE_JOB_ID"),
-        scales_from=(1, 6),
-    ),
-    "JAXJob": JobKind(
-        "jaxReplicaSpecs",
-        ("Worker",),
-        "jax",
-        "Never",
-        ("Worker",),
-        ("COORDINATOR_ADDRESS", "COORDINATOR_PORT", "NUM_PROCESSES", "PROCESS_ID"),
-        scales_from=(1, 9),
-    ),
-    "MXJob": JobKind(
-        "mxReplicaSpecs",
-        ("Scheduler", "Server", "Worker", "TunerTracker", "TunerServer", "Tuner"),
-        "mxnet",
-        "Never",
-        (),
-        any_role_case=True,
-    ),
-    "MPIJob": JobKind("mpiReplicaSpecs", ("Launcher", "Worker"), "", "Never", ("Launcher",)),
-}
+class Registry:
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.records = tuple(records)
+        self.kinds = [record for record in self.records if isinstance(record, KindRecord)]
+        self.content_kinds = [record for record in self.records if isinstance(record, ContentKind)]
+        self.sniffer = Sniffer(self.kinds, self.content_kinds)
+        self._by_name: dict[str, list[KindRecord]] = {}
+        for record in self.kinds:
+            namesakes = self._by_name.setdefault(record.name, [])
+            if any(other.group == record.group or other.label == record.label for other in namesakes):
+                raise ValueError(f"there is already a kind called {record.name}")
+            namesakes.append(record)
+
+    def named(self, name: str) -> list[KindRecord]:
+        """The kinds of that name, in any group."""
+        return self._by_name.get(name, [])
+
+    def record_of(self, node: Node) -> KindRecord | None:
+        """The record for an object's group and kind. Where the group cannot be told, the name decides."""
+        version, namesakes = node["apiVersion"], self.named(node["kind"].text)
+        return next((one for one in namesakes if not version or one.group == group_of(version.text)), None)
+
+    def kinds_of(self, view: type[Resource]) -> list[GroupKind]:
+        """The kinds whose objects can have this view."""
+        found = [one.identity for one in self.kinds if any(issubclass(each.view, view) for each in one.versions)]
+        return found + [one.identity for one in self.content_kinds if issubclass(one.view, view)]
+
+    @property
+    def job_labels(self) -> list[str]:
+        """What policies call the kinds that make pods."""
+        jobs = self.kinds_of(Workload)
+        return [record.label for record in self.kinds if record.identity in jobs]
 
 
-class Served(NamedTuple):
-    """The releases of a target that serve a kind at an API version."""
-
-    target: str = ""
-    first: Release = (0,)
-    last: Release = (99,)
-
-
-_ALWAYS = Served()
-# Newest version first.
-API_VERSIONS: dict[str, dict[str, Served]] = {
-    **{kind: {KUBEFLOW_V1: _ALWAYS} for kind in ("PyTorchJob", "TFJob", "XGBoostJob")},
-    "PaddleJob": {KUBEFLOW_V1: Served(OPERATOR, first=(1, 6))},
-    "JAXJob": {KUBEFLOW_V1: Served(OPERATOR, first=(1, 9))},
-    "MXJob": {KUBEFLOW_V1: Served(OPERATOR, last=(1, 8))},
-    "MPIJob": {MPI_V2: _ALWAYS, KUBEFLOW_V1: Served(OPERATOR, first=(1, 4))},
-    **{kind: {TRAINER_V1: _ALWAYS} for kind in ("TrainJob", *RUNTIME_KINDS)},
-    "JobSet": {JOBSET_V1: _ALWAYS},
-    "Job": {"batch/v1": _ALWAYS},
-    "CronJob": {"batch/v1": Served(KUBERNETES, first=(1, 21)), "batch/v1beta1": Served(KUBERNETES, last=(1, 24))},
-    "HorizontalPodAutoscaler": {
-        "autoscaling/v2": Served(KUBERNETES, first=(1, 23)),
-        "autoscaling/v2beta2": Served(KUBERNETES, last=(1, 25)),
-        "autoscaling/v2beta1": Served(KUBERNETES, last=(1, 24)),
-        "autoscaling/v1": _ALWAYS,
-    },
-}
-# Versions that existed once and that no target serves.
-RETIRED_VERSIONS = {
-    "TFJob": ("v1alpha1", "v1alpha2", "v1beta1", "v1beta2"),
-    "PyTorchJob": ("v1alpha1", "v1alpha2", "v1beta1", "v1beta2"),
-    "MPIJob": ("v1alpha1", "v1alpha2"),
-    "MXJob": ("v1alpha1", "v1beta1"),
-    "XGBoostJob": ("v1alpha1",),
-    "JobSet": ("v1alpha1",),
-    "CronJob": ("v2alpha1",),
-    **dict.fromkeys(("TrainJob", *RUNTIME_KINDS), ("v2alpha1",)),
-}
-
-
-def group_of(api_version: str) -> str:
-    return api_version.rpartition("/")[0]
+@cache
+def built_in_kinds() -> Registry:
+    homes = (training_operator, mpi, trainer, batch, jobset, components, compiled, flyte, autoscaler, katib, wrappers)
+    return Registry(record for home in homes for record in home.RECORDS)

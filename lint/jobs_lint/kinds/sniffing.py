@@ -1,33 +1,47 @@
 """Tells from its text alone whether a file could be ours."""
 
 import re
+from collections.abc import Sequence
 
-# A file with none of these in its lower-cased text holds nothing that any rule looks at. Likeliest first.
-_HINTS = (
-    *("job", "kubeflow", "pipeline", "implementation", "componentref", "pytorch", "trainingruntime", "platforms"),
-    *("replica-", "group-name", "group_name", "controller-name", "mpi_role", "-master-0"),
-)
-_IS = r"""\\?["']?\s{0,9}:\s{0,9}\\?["']?"""
-# Each begins with a word, which `re` finds far faster than the start of an alternation.
-_MARKS = (
-    rf"kind{_IS}(?:(?:PyTorch|TF|XGBoost|Paddle|JAX|MX|MPI|Train)Job|JobSet|(?:Cluster)?TrainingRuntime)",
-    rf"apiVersion{_IS}(?:batch/v|trainer\.kubeflow)",
-    rf"ReplicaSpecs{_IS}",
-    rf"pipelineInfo{_IS}",
-    rf"elasticConfig{_IS}",
-    rf"""implementation["']?:[\s{{"']{{1,99}}(?:container|graph){_IS}""",
-    rf"""componentRef["']?:[\s{{"']{{1,99}}(?:spec|url){_IS}""",
-)
+from jobs_lint.kinds.records import ContentKind, KindRecord, Markers
+
+# Between a key and its value, in YAML, in JSON and in JSON inside a string.
+COLON = r"""\\?["']?\s{0,9}:\s{0,9}\\?["']?"""
 
 
-def may_concern_us(text: str) -> bool:
-    """A quick test that never says no to a file of ours."""
-    lowered = text.lower()
-    return any(hint in lowered for hint in _HINTS)
+class Sniffer:
+    def __init__(self, kinds: Sequence[KindRecord], content_kinds: Sequence[ContentKind]) -> None:
+        markers = [kind.markers or markers_by_name(kind.name) for kind in kinds]
+        markers += [kind.markers for kind in content_kinds]
+        self._words = _shortest_words(markers)
+        self._patterns = _patterns(markers)
+
+    def may_concern_us(self, text: str) -> bool:
+        """A quick test that never says no to a file of ours."""
+        lowered = text.lower()
+        return any(word in lowered for word in self._words)
+
+    def looks_like_ours(self, text: str | bytes) -> bool:
+        """A strict test, for what cannot be parsed or decoded."""
+        if isinstance(text, bytes):
+            return any(re.search(pattern.encode(), text) for pattern in self._patterns)
+        return any(re.search(pattern, text) for pattern in self._patterns)
 
 
-def looks_like_ours(text: str | bytes) -> bool:
-    """A strict test, for what cannot be parsed or decoded."""
-    if isinstance(text, bytes):
-        return any(re.search(mark.encode(), text) for mark in _MARKS)
-    return any(re.search(mark, text) for mark in _MARKS)
+def markers_by_name(name: str) -> Markers:
+    return Markers(words=(name.lower(),), entries=(("kind", re.escape(name)),))
+
+
+def _shortest_words(markers: list[Markers]) -> list[str]:
+    """With `job` among the words, a search for `jobset` would add nothing."""
+    words = sorted({word for one in markers for word in one.words}, key=lambda word: (len(word), word))
+    return [word for index, word in enumerate(words) if not any(shorter in word for shorter in words[:index])]
+
+
+def _patterns(markers: list[Markers]) -> list[str]:
+    """One pattern for each key, since `re` finds a word far faster than the start of an alternation."""
+    values: dict[str, dict[str, None]] = {}
+    for one in markers:
+        for key, value in one.entries:
+            values.setdefault(key, {})[value] = None
+    return [f"{key}{COLON}(?:{'|'.join(choices)})" for key, choices in values.items()]

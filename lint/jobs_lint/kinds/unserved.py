@@ -1,54 +1,60 @@
 """Objects that are meant to be ours, but whose apiVersion and kind no target serves."""
 
-from jobs_lint.kinds.registry import API_VERSIONS, JOB_KINDS, KUBEFLOW, Served, group_of
-from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kinds.records import KindRecord
+from jobs_lint.kinds.registry import Registry
+from jobs_lint.kubernetes.objects import KubernetesObject, group_of
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.targets import Targets
-from jobs_lint.views.base import Context
+from jobs_lint.views.base import Origin
 from jobs_lint.wording import closest
 
 _BUILT_IN_GROUPS = ("", "apps", "batch", "extensions")
-_OUR_GROUPS = {group_of(version) for versions in API_VERSIONS.values() for version in versions}
 
 
 class Unserved(KubernetesObject):
-    def __init__(self, node: Node, context: Context, meant: str) -> None:
-        super().__init__(node, context, node["kind"].text or meant)
+    def __init__(self, origin: Origin, meant: KindRecord) -> None:
+        super().__init__(origin)
         self.meant = meant
 
     @property
     def served_versions(self) -> list[str]:
-        return [version for version, served in API_VERSIONS[self.meant].items() if _serves(served, self.targets)]
+        return [name for name, version in self.meant.api_versions.items() if version.served.by(self.targets)]
+
+    @property
+    def version_existed(self) -> bool:
+        """Whether some release, if not the target, has the kind at this apiVersion."""
+        return self.api_version in self.meant.api_versions or self.api_version.rpartition("/")[2] in self.meant.retired
 
 
-def is_served(kind: str, version: Node, targets: Targets) -> bool:
-    served = API_VERSIONS[kind].get(version.text)
-    if version.unknown:
-        # A template picks the version. These kinds have one shape in every version and every release.
-        return kind in ("CronJob", "PyTorchJob", "TFJob", "XGBoostJob", "JobSet", "TrainJob")
-    return served is not None and _serves(served, targets)
-
-
-def meant_kind(node: Node) -> str | None:
+def meant_kind(node: Node, registry: Registry) -> KindRecord | None:
     """The kind of ours that an object is plainly meant to be."""
-    kind, version, spec = node["kind"], node["apiVersion"], node["spec"]
-    group = group_of(version.text)
+    kind, version = node["kind"], node["apiVersion"]
     if kind.unknown or version.unknown:
         return None
-    near_ours = group in _OUR_GROUPS or group.endswith(KUBEFLOW) or closest(group or version.text, _OUR_GROUPS, 0.8)
-    if kind.text in API_VERSIONS:
-        if kind.text in ("Job", "CronJob") and not (spec["template"] or spec["jobTemplate"]):
-            return None
-        return kind.text if near_ours or (group in _BUILT_IN_GROUPS and version.text != "v1alpha1") else None
-    if group not in _OUR_GROUPS:
-        return None
+    # A kind that is taken at any version is not checked itself, so a slip in its name is not ours to report.
+    checked = [record for record in registry.kinds if record.api_versions]
+    siblings = [record for record in checked if record.group == group_of(version.text)]
+    if namesakes := [record for record in (*siblings, *checked) if record.name == kind.text]:
+        return namesakes[0] if _is_slip_in_version(node, namesakes[0], {one.group for one in checked}) else None
     if kind.absent:
-        return next((name for name, facts in JOB_KINDS.items() if spec[facts.replica_map]), None)
-    siblings = [name for name, versions in API_VERSIONS.items() if group in map(group_of, versions)]
-    guess = closest(kind.text, siblings, cutoff=0.8)
+        return next((one for one in siblings if one.telling_field and node["spec"][one.telling_field]), None)
+    return _misspelt(node, siblings)
+
+
+def _is_slip_in_version(node: Node, record: KindRecord, our_groups: set[str]) -> bool:
+    """False for another project's kind of the same name."""
+    if record.usual_fields and not any(node["spec"][field] for field in record.usual_fields):
+        return False
+    version = node["apiVersion"].text
+    group = group_of(version)
+    if group in our_groups or any("." in ours and group.endswith(ours) for ours in our_groups):
+        return True
+    return bool(closest(group or version, our_groups, 0.8)) or (group in _BUILT_IN_GROUPS and version != "v1alpha1")
+
+
+def _misspelt(node: Node, siblings: list[KindRecord]) -> KindRecord | None:
+    by_name = {record.name: record for record in siblings}
+    if not by_name or not (guess := closest(node["kind"].text, by_name, cutoff=0.8)):
+        return None
     # ChainerJob, MXNetJob and the like are kinds of their own, and have their own replica maps.
-    return None if guess in JOB_KINDS and not spec[JOB_KINDS[guess].replica_map] else guess
-
-
-def _serves(served: Served, targets: Targets) -> bool:
-    return not served.target or served.first <= getattr(targets, served.target.replace("-", "_")) <= served.last
+    field = by_name[guess].telling_field
+    return None if field and not node["spec"][field] else by_name[guess]

@@ -1,21 +1,24 @@
 """The view of any Kubernetes object."""
 
-from jobs_lint.schemas.shapes import SchemaRelease
+from collections.abc import Iterator
+
+from jobs_lint.kubernetes.selectors import Site
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.views.base import Context, Resource
+from jobs_lint.views.base import Origin, Resource
+
+
+def group_of(api_version: str) -> str:
+    return api_version.rpartition("/")[0]
 
 
 class KubernetesObject(Resource):
-    def __init__(self, node: Node, context: Context, kind: str) -> None:
-        super().__init__(node, context, kind)
-        self.api_version = node["apiVersion"].text
-        if schema := self.schema():
-            self.check_schema(*schema)
+    longest_name = 253
+
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
+        self.api_version = self.node["apiVersion"].text
         self.metadata, self.spec = self.node["metadata"], self.node["spec"]
         self.namespace = self.metadata["namespace"]
-
-    def schema(self) -> tuple[SchemaRelease, str] | None:
-        return None
 
     @property
     def name(self) -> Node:
@@ -28,3 +31,7 @@ class KubernetesObject(Resource):
     def may_share_namespace(self, other: "KubernetesObject") -> bool:
         """An object with no namespace goes wherever it is applied."""
         return not (self.namespace and other.namespace) or self.namespace.text == other.namespace.text
+
+    def selectors(self) -> Iterator[Site]:
+        """The places where it picks other objects, or reads its own pods, by their labels."""
+        return iter(())

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.quantities import MI, quantity
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import Resource, View
@@ -82,9 +81,7 @@ def gpus_in(limits: Node) -> Number | None:
 
 
 class Pod(View):
-    def __init__(
-        self, template: Node, resource: "Workload", *, partial: bool = False, spec: Node | None = None
-    ) -> None:
+    def __init__(self, template: Node, resource: Resource, *, partial: bool = False, spec: Node | None = None) -> None:
         self.node, self.resource = template, resource
         self.partial = partial  # another object may add to it
         self.metadata, self.spec = template["metadata"], spec or template["spec"]
@@ -103,6 +100,12 @@ class Pod(View):
         listed = self.spec["containers"]
         return not listed.open and all(item["name"] or item["name"].absent for item in listed)
 
+    @property
+    def gpus(self) -> Number | None:
+        """The GPUs of all its containers. None if it is not known to have any."""
+        counts = [container.gpus for container in self.containers if container.gpus and container.gpus.value]
+        return Number(sum(count.value for count in counts), counts[0].node) if counts else None
+
     def container(self, name: str) -> Container | None:
         return next((container for container in self.containers if container.name.text == name), None)
 
@@ -116,15 +119,3 @@ class Pod(View):
         """The label or annotation that turns the Istio sidecar on or off. The label wins."""
         label, annotation = self.labels[ISTIO_INJECT], self.metadata["annotations"][ISTIO_INJECT]
         return label if label or annotation.absent else annotation
-
-
-class Workload(KubernetesObject):
-    """An object that makes pods."""
-
-    pods: list[Pod]
-
-    def parts(self) -> Iterator[View]:
-        for pod in self.pods:
-            yield pod
-            yield from pod.init_containers
-            yield from pod.containers

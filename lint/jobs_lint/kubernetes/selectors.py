@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jobs_lint.fixes.edits import Edit, Rename, Replace, SetValue
-from jobs_lint.kinds.training_operator.labels import OLD_KEYS, is_operator_key
 from jobs_lint.syntax.nodes import Node
+from jobs_lint.views.base import View
 
 _LABEL_FIELD = r"""metadata\.labels\[['"](.*)['"]\]"""
-_KUBECTL_LINE = r"\bkubectl [^\n;|&]{1,2000}"
+_KUBECTL_LINE = r"kubectl(?<!\wkubectl) [^\n;|&]{1,2000}"
 _KUBECTL_ON_PODS = r" (?:logs|po|pods?|svc|services?) "
 _KUBECTL_SELECTOR = r""" (?:-l|--selector)[ =]?["']?([\w./=!,${}-]+)"""
-_PROMETHEUS_PREFIX = "__meta_kubernetes_pod_label_"
+PROMETHEUS_PREFIX = "__meta_kubernetes_pod_label_"
 
 
 class Term(NamedTuple):
@@ -36,23 +36,28 @@ class Term(NamedTuple):
         if self.literal and value:
             return []
         if self.written:
-            spelt = _prometheus_name(key) if self.written.startswith(_PROMETHEUS_PREFIX) else key
+            spelt = prometheus_name(key) if self.written.startswith(PROMETHEUS_PREFIX) else key
             return [Replace(owner, self.written, spelt)]
         renaming: Edit = Rename(owner, key) if self.values[:1] == [owner] else SetValue(owner, key)
         return [*(SetValue(node, value) for node in self.values if value), renaming]
 
 
-Site = tuple[Node, list[Term]]
+class Site(NamedTuple):
+    """One selector."""
+
+    node: Node
+    terms: list[Term]
+    subject: View | None = None  # the job or the pod, where it can mean no other
 
 
 def pod_sites(spec: Node) -> Iterator[Site]:
     for rule in placement_rules(spec):
         keys = [*rule["matchLabelKeys"], *rule["mismatchLabelKeys"]]
-        yield rule, label_selector_terms(rule["labelSelector"]) + [Term(key.text, key, [], False) for key in keys]
+        own_values = [Term(key.text, key, [], requires=False) for key in keys]
+        yield Site(rule, label_selector_terms(rule["labelSelector"]) + own_values)
     for container in (*spec["initContainers"], *spec["containers"]):
         words = [*container["command"], *container["args"]]
-        if any("kubectl" in word.text for word in words):
-            yield from _kubectl_sites(words)
+        yield from _kubectl_sites(words)
 
 
 def placement_rules(spec: Node) -> Iterator[Node]:
@@ -76,32 +81,28 @@ def label_selector_terms(selector: Node) -> list[Term]:
     return terms
 
 
-def object_sites(kind: str, spec: Node) -> Iterator[Site]:
-    """The selectors of a Service, a monitor, a policy, or any object with a pod."""
-    if kind == "Service":
-        yield spec["selector"], equality_terms(spec["selector"])
-    elif kind in ("PodMonitor", "ServiceMonitor", "PodDisruptionBudget", "PodDefault"):
-        yield spec["selector"], [*label_selector_terms(spec["selector"]), *_monitor_terms(spec)]
-    elif kind == "NetworkPolicy":
-        peers = [peer for rule in (*spec["ingress"], *spec["egress"]) for peer in (*rule["from"], *rule["to"])]
-        for holder in (spec, *peers):
-            yield holder["podSelector"], label_selector_terms(holder["podSelector"])
-    else:
-        yield from pod_sites(spec if kind == "Pod" else spec.get("template", "spec"))
-
-
 def field_ref_terms(spec: Node) -> Iterator[Term]:
-    """The operator's labels that a pod reads through the downward API."""
-    for path in (node for node in spec.walk() if node.name == "fieldPath"):
-        if (found := re.fullmatch(_LABEL_FIELD, path.text)) and is_operator_key(found[1]):
+    """The labels that a pod reads of itself, through the downward API."""
+    for path in _field_paths(spec):
+        if path and (found := re.fullmatch(_LABEL_FIELD, path.text)):
             yield Term(found[1], path.part(found[1]), [], requires=False, written=found[1])
+
+
+def _field_paths(spec: Node) -> Iterator[Node]:
+    for container in (*spec["initContainers"], *spec["containers"]):
+        for variable in container["env"]:
+            if "valueFrom" in variable.fields:
+                yield variable.get("valueFrom", "fieldRef", "fieldPath")
+    for volume in spec["volumes"]:
+        for source in (volume, *volume.get("projected", "sources")):
+            yield from (item.get("fieldRef", "fieldPath") for item in source.get("downwardAPI", "items"))
 
 
 def _kubectl_sites(words: list[Node]) -> Iterator[Site]:
     for line in re.findall(_KUBECTL_LINE, " ".join(word.text for word in words)):
         found = re.search(_KUBECTL_ON_PODS, f"{line} ") and re.search(_KUBECTL_SELECTOR, line)
         if found and (word := next((word for word in words if found[1] in word.text), None)):
-            yield word, [_kubectl_term(test, word) for test in found[1].split(",")]
+            yield Site(word, [_kubectl_term(test, word) for test in found[1].split(",")])
 
 
 def _kubectl_term(test: str, word: Node) -> Term:
@@ -110,15 +111,5 @@ def _kubectl_term(test: str, word: Node) -> Term:
     return Term(key, word.part(key), [], requires, key, "" if "$" in value or "{" in value else value.lstrip("="))
 
 
-def _prometheus_name(key: str) -> str:
-    return _PROMETHEUS_PREFIX + re.sub(r"\W", "_", key)
-
-
-def _monitor_terms(spec: Node) -> Iterator[Term]:
-    yield from (
-        Term(label.text, label, [], requires=False) for label in (*spec["podTargetLabels"], *spec["targetLabels"])
-    )
-    endpoints = (*spec["podMetricsEndpoints"], *spec["endpoints"])
-    for label in (label for one in endpoints for step in one["relabelings"] for label in step["sourceLabels"]):
-        if key := next((key for key in OLD_KEYS if _prometheus_name(key) == label.text), None):
-            yield Term(key, label, [], requires=False, written=label.text)
+def prometheus_name(key: str) -> str:
+    return PROMETHEUS_PREFIX + re.sub(r"\W", "_", key)

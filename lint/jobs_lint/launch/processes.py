@@ -1,11 +1,7 @@
-"""How a job starts its processes: one model for PyTorchJob, MPIJob and a TrainJob merged with its runtime."""
+"""How a job starts its processes, whatever its kind."""
 
-import re
-from collections.abc import Iterator
-
-from jobs_lint.kinds.trainer import TrainJob
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
-from jobs_lint.kubernetes.pods import Container, Workload
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.launch.commands import UNKNOWN, Command, Launcher, read_command
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
@@ -68,87 +64,3 @@ class Launch(View):
 
 def command_of(container: Container | None) -> Command:
     return read_command(container.node["command"], container.node["args"]) if container else UNKNOWN
-
-
-def plainly_not_torchrun(job: TrainingJob) -> bool:
-    """With no `command`, arguments that are a whole Python line count too."""
-    containers = [container for replica in job.all_replicas if (container := replica.main_container)]
-    commands = [
-        command_of(one) if one.node["command"] else read_command(one.node["args"], one.node["command"])
-        for one in containers
-    ]
-    return any(command.launcher in (Launcher.PYTHON, Launcher.IDLE) for command in commands)
-
-
-def overrides_node_count(job: TrainingJob) -> bool:
-    """Whether an `--nnodes` flag, which beats the elasticPolicy, may be in play."""
-    words = (
-        word.text for replica in job.all_replicas if replica.main_container for word in replica.main_container.words
-    )
-    return bool(re.search(r"""--nnodes(?![= ]["']?\$[({]?PET_NNODES)""", " ".join(words)))
-
-
-def launches_of(job: Workload) -> Iterator[Launch]:
-    if isinstance(job, PyTorchJob):
-        yield from _pytorch(job)
-    elif isinstance(job, TrainingJob) and job.kind == "MPIJob":
-        yield from _mpi(job)
-    elif isinstance(job, TrainJob):
-        yield from _trainer(job)
-
-
-def _pytorch(job: PyTorchJob) -> Iterator[Launch]:
-    setting, pods = job.spec["nprocPerNode"], job.pod_count
-    if (setting.absent and job.elastic_policy and job.release >= (1, 5)) or (
-        job.release == (1, 7) and "Master" not in job.replicas
-    ):
-        setting = job.elastic_policy["nProcPerNode"]
-    for replica in job.all_replicas:
-        if container := replica.main_container:
-            yield Launch(job, container, command_of(container), pods, container.gpus, setting)
-
-
-def _mpi(job: TrainingJob) -> Iterator[Launch]:
-    launcher, worker = job.replicas.get("Launcher"), job.replicas.get("Worker")
-    if not (launcher and worker and launcher.main_container and worker.main_container):
-        return
-    also, pods = job.spec["runLauncherAsWorker"], worker.count
-    if also.unknown or (not job.is_mpi_v2 and launcher.main_container.gpus != (0, launcher.main_container.limits)):
-        pods = None  # the v1 operator counts a launcher with GPUs as a worker in some releases
-    elif pods and also.value is True:
-        pods = Number(pods.value + 1, pods.node)
-    is_open_mpi = job.spec["mpiImplementation"].absent or job.spec["mpiImplementation"].text == "OpenMPI"
-    command = command_of(launcher.main_container) if is_open_mpi else UNKNOWN
-    gpus, slots = worker.main_container.gpus, job.spec["slotsPerWorker"]
-    yield Launch(job, launcher.main_container, command, pods, gpus, slots, is_mpi=True, default=1)
-
-
-def _trainer(job: TrainJob) -> Iterator[Launch]:
-    runtime = job.runtime
-    base = runtime.trainer_jobs[-1].pod.container("node") if runtime and runtime.trainer_jobs else None
-    if not runtime:  # what the job gives by itself holds with any runtime
-        command = read_command(job.trainer["command"], job.trainer["args"])
-        gpus = job.container.gpus if job.container.resources else None
-        if command.launcher is Launcher.TORCHRUN:
-            yield Launch(
-                job, job.container, command, number_at(job.trainer["numNodes"]), gpus, job.trainer["numProcPerNode"]
-            )
-        return
-    if not base or not (runtime.policy["torch"] or runtime.policy["mpi"]):
-        return
-
-    def merged(field: str, fallback: Node) -> Node:
-        return fallback if job.trainer[field].absent else job.trainer[field]
-
-    is_mpi = bool(runtime.policy["mpi"])
-    command = read_command(merged("command", base.node["command"]), merged("args", base.node["args"]))
-    pods = number_at(merged("numNodes", runtime.policy["numNodes"]), 1)
-    setting = merged("numProcPerNode", runtime.policy["mpi" if is_mpi else "torch"]["numProcPerNode"])
-    worker = runtime.job("node")
-    worker_container = (worker and worker.pod.container("node")) or base
-    gpus = worker_container.gpus if job.container.resources.absent else job.container.gpus
-    # Trainer may raise a single MPI slot to the GPU count, so one slot says nothing.
-    launch = Launch(job, job.container, command, pods, gpus, setting, is_mpi=is_mpi)
-    if is_mpi and launch.declared and launch.declared.value == 1 and not (gpus and gpus.value <= 1):
-        launch.declared = None
-    yield launch

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
-from jobs_lint.schemas.shapes import SchemaRelease, definition
-from jobs_lint.schemas.walk import SchemaProblems, validate
+from jobs_lint.schemas.walk import SchemaProblems
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.source import Source
@@ -26,6 +25,24 @@ class Context(NamedTuple):
     targets: Targets
     neighbours: Neighbours
     wrapped: bool = False  # inside another object, which may supply the name
+
+
+class GroupKind(NamedTuple):
+    group: str  # empty for Kubernetes' core group, and for files that are no Kubernetes objects
+    kind: str
+
+
+class Origin(NamedTuple):
+    """What the earlier stages made of one object. A view is built from this alone."""
+
+    identity: GroupKind
+    kind: str  # as reports call it
+    node: Node  # after the schema check, so each faulty field is unknown
+    schema_problems: SchemaProblems
+    context: Context
+    inner: "tuple[Resource, ...]" = ()  # the objects that it wraps
+    wrapper: str = ""  # the kind of the object that wraps it
+    previous: "Resource | None" = None  # the object before it in that wrapper
 
 
 class View:
@@ -56,9 +73,9 @@ class Resource(View):
     target = ""  # the target that it is judged against
     generated = False  # written by a compiler, so never fixed
 
-    def __init__(self, node: Node, context: Context, kind: str) -> None:
-        self.node, self.context, self.kind = node, context, kind
-        self.schema_problems = SchemaProblems([], [], [], [], [])
+    def __init__(self, origin: Origin) -> None:
+        self.identity, self.kind, self.node = origin.identity, origin.kind, origin.node
+        self.schema_problems, self.context = origin.schema_problems, origin.context
 
     @property
     def resource(self) -> "Resource":  # type: ignore[override]
@@ -85,7 +102,3 @@ class Resource(View):
     def parts(self) -> Iterator[View]:
         """The views inside this object that rules may visit."""
         return iter(())
-
-    def check_schema(self, schema_release: SchemaRelease, name: str) -> None:
-        shape = definition(schema_release, name)
-        self.node, self.schema_problems = validate(self.node, shape, self.context.document.alternatives)

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from jobs_lint.kinds.recognise import is_python_yaml, recognise
-from jobs_lint.kinds.registry import JOB_KINDS
+from jobs_lint.kinds.building import build
+from jobs_lint.kinds.recognise import dialect_of, recognise
+from jobs_lint.kinds.registry import Registry
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.syntax.amendments import Amendments
 from jobs_lint.syntax.documents import Document, read
 from jobs_lint.syntax.extents import Extent
 from jobs_lint.syntax.nodes import Cause, Node
-from jobs_lint.syntax.scalars import PYYAML
+from jobs_lint.syntax.scalars import KUBECTL
 from jobs_lint.targets import BACKEND, COMPONENTS, Targets
 from jobs_lint.views.base import Context, Neighbours, Resource
 
@@ -22,27 +24,27 @@ class Loaded(NamedTuple):
     strings: list[Node]  # strings in wrappers, which may hold more documents
 
 
-def read_in_its_dialect(extent: Extent) -> Document:
+def read_in_its_dialect(extent: Extent, registry: Registry) -> Document:
     document = read(extent)
-    if is_python_yaml(document.root):
-        document = read(extent, PYYAML)
-    elif document.branches and document.root["kind"].unknown:
+    if (dialect := dialect_of(document.root, registry)) is not KUBECTL:
+        return read(extent, dialect)
+    if document.branches and document.root["kind"].unknown:
         # A template chooses between kinds. Any other branch may be meant for the other kind alone.
+        ours = [identity.kind for identity in registry.kinds_of(TrainingJob)]
         choices = document.alternatives.get(document.root.start, ())
-        if kind := next((one for one in choices if one.name == "kind" and one.text in JOB_KINDS), None):
-            document = read(extent, left_out=document.branches.not_implied_by(kind.start))
+        if kind := next((one for one in choices if one.name == "kind" and one.text in ours), None):
+            return read(extent, left_out=document.branches.not_implied_by(kind.start))
     return document
 
 
-def load(extent: Extent, targets: Targets, neighbours: Neighbours, adjust: Adjustment | None = None) -> Loaded:
-    document = read_in_its_dialect(extent)
+def load(
+    extent: Extent, registry: Registry, targets: Targets, neighbours: Neighbours, adjust: Adjustment | None = None
+) -> Loaded:
+    document = read_in_its_dialect(extent, registry)
     root = _left_open(document.root) if "$patch:" in document.text else document.root
-    if adjust:
-        root = adjust(root)
-    strings: list[Node] = []
+    candidates, strings = recognise(adjust(root) if adjust else root, registry, targets)
     is_fragment = bool(document.branches and document.branches.definitions)
-    context = Context(document, targets, neighbours, wrapped=extent.embedded or is_fragment)
-    resources = list(recognise(root, context, strings))
+    resources = build(candidates, Context(document, targets, neighbours, wrapped=extent.embedded or is_fragment))
     if document.templated and any(resource.target in (BACKEND, COMPONENTS) for resource in resources):
         # Braces and dollars in a pipeline are its own, unless they kept it from parsing.
         document.templated = document.branches is not None

@@ -12,7 +12,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import islice
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.kinds.sniffing import may_concern_us
+from jobs_lint.kinds.registry import Registry, built_in_kinds
 from jobs_lint.syntax.documents import OpaqueTemplate
 from jobs_lint.syntax.extents import Extent, holds_oversized_document, split, split_block
 from jobs_lint.syntax.parser import BadYaml
@@ -64,8 +64,8 @@ class _Index:
 
 
 class Repository:
-    def __init__(self, given: Sequence[str], targets_for: Callable[[str], Targets]) -> None:
-        self._given, self._targets_for = given, targets_for
+    def __init__(self, given: Sequence[str], registry: Registry, targets_for: Callable[[str], Targets]) -> None:
+        self._given, self.registry, self._targets_for = given, registry, targets_for
         self._trees: dict[str | None, _Tree] = {}
         self._root_of = cache(git_root)
         self._file_index = lru_cache(maxsize=4)(lambda source: _Index([(source, source)]))
@@ -98,7 +98,7 @@ class Repository:
     def _load(self, extent: Extent) -> list[Resource]:
         path = extent.source.path
         try:
-            loaded = load(extent, self._targets_for(path), self, self.adjustment(path))
+            loaded = load(extent, self.registry, self._targets_for(path), self, self.adjustment(path))
         except (BadYaml, OpaqueTemplate, Unreadable):
             return []  # reported when that file itself is checked
         blocks = [] if extent.embedded else [block for text in loaded.strings for block in split_block(text)]
@@ -153,7 +153,7 @@ def _index(paths: Iterable[str]) -> _Index:
 
 
 def _may_be_context(text: str) -> bool:
-    return ("kind" in text and may_concern_us(text)) or "istio" in text
+    return ("kind" in text and built_in_kinds().sniffer.may_concern_us(text)) or "istio" in text
 
 
 def open_quietly(path: str) -> Source | None:

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.trainer import Runtime, TrainJob
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob, Replica, TrainingJob
+from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import Runtime
+from jobs_lint.kinds.training_operator.frameworks import JAXJob, TFJob
+from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica, TrainingJob
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kubernetes.names import is_service_name, is_subdomain
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.rule import OPERATOR, Problem, Rename, Severity, code, listing, safe_fix, suggest
@@ -32,7 +36,7 @@ def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
     characters. The training operator checks this from 1.6.
     """
     name = job.name.text
-    if isinstance(job, TrainingJob) and not job.is_mpi_v2 and (job.kind == "MPIJob" or job.release < (1, 6)):
+    if isinstance(job, TrainingJob) and not job.validates_names:
         return
     if is_subdomain(name) and not is_service_name(name):
         fault = (
@@ -49,7 +53,7 @@ def missing_default_container(replica: Replica) -> Iterator[Problem]:
     A PyTorchJob needs one called `pytorch`, a TFJob `tensorflow`, and likewise `xgboost`, `paddle`, `jax` and
     `mxnet`. An MPIJob takes any name, but needs a container.
     """
-    pod, name, kind = replica.pod, replica.job.facts.container, replica.job.kind
+    pod, name, kind = replica.pod, replica.job.container_name, replica.job.kind
     if is_empty(listed := pod.spec["containers"]):
         advice = f"add one{name and f' called {code(name)}'} under `template.spec.containers`"
         yield Problem(listed, f"replica {code(replica.role)} has no containers", advice)
@@ -86,14 +90,14 @@ def unknown_replica_type(replica: Replica) -> Iterator[Problem]:
     letter case.
     """
     job, written = replica.job, replica.node.name
-    if written in job.facts.roles or job.facts.any_role_case:
+    if written in job.roles or job.any_role_case:
         return
-    if replica.role not in job.facts.roles:
+    if replica.role not in job.roles:
         # The MPI operator ignores a role that it does not know.
-        severity = Severity.WARNING if job.is_mpi_v2 and "Launcher" in job.replicas else None
-        advice = suggest(written, job.facts.roles)
+        severity = Severity.WARNING if isinstance(job, MPIJobV2) and "Launcher" in job.replicas else None
+        advice = suggest(written, job.roles)
         yield Problem(replica.key, f"{job.kind} has no role {code(written)}", advice, severity=severity)
-    elif job.release >= (1, 6) or job.kind == "MPIJob":
+    elif job.validates_role_case:
         fix = safe_fix(Rename(replica.node, replica.role))
         yield Problem(replica.key, f"the role {code(written)} is spelt {code(replica.role)}", "rename it", fix=fix)
 
@@ -105,10 +109,9 @@ def missing_replica(job: TrainingJob) -> Iterator[Problem]:
     An MPIJob needs a Launcher, an XGBoostJob a Master, and an elastic PyTorchJob a Worker. On
     training-operator 1.3 every PyTorchJob needs a Master.
     """
-    needs_master = job.kind == "XGBoostJob" or (job.kind == "PyTorchJob" and job.release == (1, 3))
-    role = "Launcher" if job.kind == "MPIJob" else "Master" if needs_master else ""
+    role = job.required_role
     if job.spec.absent:
-        yield Problem(job.spec, f"the {job.kind} has no replicas", f"add `spec.{job.facts.replica_map}`")
+        yield Problem(job.spec, f"the {job.kind} has no replicas", f"add `spec.{job.replica_key}`")
     elif role and job.lacks(role):
         yield Problem(job.replica_map, f"the {job.kind} has no {role}", f"add a {code(role)} replica")
     elif isinstance(job, PyTorchJob) and (policy := job.elastic_policy) and job.lacks("Worker"):
@@ -127,50 +130,55 @@ def invalid_replica_count(replica: Replica) -> Iterator[Problem]:
     job, count, role = replica.job, replica.count, replica.role
     if not count or count.value < 0 or replica.node.absent:
         return
-    if role == "Launcher" or (role == "Master" and job.kind in ("PyTorchJob", "XGBoostJob")):
+    if role in job.single_roles:
         if count.value != 1:
             yield Problem(count.node, f"there must be exactly 1 {role}, not {count.value}", "set `replicas: 1`")
         elif count.node.absent and role == "Master" and job.release >= (1, 8):
             yield Problem(
                 count.node, "the webhook refuses a Master with no `replicas`", "add `replicas: 1`", target=OPERATOR
             )
-    elif (
-        role == "Worker"
-        and count.value == 0
-        and (job.is_mpi_v2 or (job.kind == "PyTorchJob" and job.release >= (1, 9)))
-    ):
+    elif role == "Worker" and count.value == 0 and job.needs_worker_pods:
         yield Problem(
             count.node, "Worker has 0 replicas, which is refused", "set `replicas` to 1 or more, or remove Worker"
         )
 
 
 @ADMISSION.rule(Severity.ERROR, supersedes=("deprecated-field",))
-def conflicting_fields(job: TrainingJob) -> Iterator[Problem]:
+def conflicting_fields(job: PyTorchJob) -> Iterator[Problem]:
     """Two fields exclude each other.
 
     A PyTorchJob cannot have both `nprocPerNode` and `elasticPolicy.nProcPerNode`, and a TFJob cannot have both
     a Chief and a Master.
     """
-    if isinstance(job, PyTorchJob):
-        if (old := job.elastic_policy["nProcPerNode"]) and (new := job.spec["nprocPerNode"]):
-            message = "`nProcPerNode` and `spec.nprocPerNode` are both set"
-            yield Problem(old.key, message, "remove this one", {new.key: "also set"})
-    elif job.kind == "TFJob" and {"Chief", "Master"} <= job.replicas.keys():
+    if (old := job.elastic_policy["nProcPerNode"]) and (new := job.spec["nprocPerNode"]):
+        message = "`nProcPerNode` and `spec.nprocPerNode` are both set"
+        yield Problem(old.key, message, "remove this one", {new.key: "also set"})
+
+
+@conflicting_fields.also
+def _chief_and_master(job: TFJob) -> Iterator[Problem]:
+    if "Chief" in job.replicas and "Master" in job.replicas:
         chief, master = job.replicas["Chief"], job.replicas["Master"]
         message = f"a TFJob cannot have both {listing(('Chief', 'Master'), 'and')}"
         yield Problem(master.key, message, "keep `Chief`", {chief.key: "also here"})
 
 
 @ADMISSION.rule(Severity.ERROR)
-def invalid_run_policy(job: TrainingJob) -> Iterator[Problem]:
+def invalid_run_policy(job: OperatorJob) -> Iterator[Problem]:
     """The operator refuses a run policy or a restart policy.
 
     `managedBy` names the operator or MultiKueue. A v2beta1 MPIJob also refuses negative numbers, an unknown
     `cleanPodPolicy`, and any restart policy but `Never` and `OnFailure`.
     """
-    if job.is_mpi_v2:
-        yield from _MPI_V2_SPEC.problems(job.spec)
-        yield from filter(None, (_MPI_V2_RESTART(replica.node["restartPolicy"]) for replica in job.all_replicas))
-    elif (manager := job.run_policy["managedBy"]) and job.kind != "JAXJob" and (problem := _MANAGED_BY(manager)):
+    manager = job.run_policy["managedBy"]
+    if manager and not isinstance(job, JAXJob) and (problem := _MANAGED_BY(manager)):
         # A v1 MPIJob is not refused, but silently left to a controller of that name.
-        yield problem._replace(severity=Severity.WARNING if job.kind == "MPIJob" else None)
+        yield problem._replace(severity=Severity.WARNING if isinstance(job, MPIJobV1) else None)
+
+
+@invalid_run_policy.also
+def _for_the_mpi_operator(job: MPIJobV2) -> Iterator[Problem]:
+    yield from _MPI_V2_SPEC.problems(job.spec)
+    for replica in job.all_replicas:
+        if problem := _MPI_V2_RESTART(replica.node["restartPolicy"]):
+            yield problem

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.kinds.trainer import STEP_CONTAINERS, Runtime, TrainJob
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import STEP_CONTAINERS, Runtime
 from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.rule import TRAINER, Node, Problem, Severity, code, listing, suggest
 from jobs_lint.views.numbers import number_at

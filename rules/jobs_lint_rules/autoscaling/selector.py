@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.autoscaler import Autoscaler, JobDefinition, Scaling
-from jobs_lint.kinds.registry import JOB_KINDS
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kinds.training_operator.labels import JOB_NAME, JOB_ROLE, REPLICA_TYPE, operator_labels
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kubernetes.selectors import equality_terms
-from jobs_lint.rule import OPERATOR, PLACEHOLDER, Node, Problem, Severity, code, dotted, written
+from jobs_lint.rule import OPERATOR, Cause, Node, Problem, Severity, code, dotted, written
 from jobs_lint_rules.groups import AUTOSCALING
 
 _SOURCES = ("pods", "object", "external")
@@ -27,9 +27,7 @@ def hpa_selector_mismatch(scaling: Scaling) -> Iterator[Problem]:
     """
     host, release = scaling.host, scaling.targets.training_operator
     is_own = isinstance(host, Autoscaler)
-    if release in ((1, 4), (1, 5)) and (
-        not isinstance(host, Autoscaler) or host.reference["kind"].text == "PyTorchJob"
-    ):
+    if release in ((1, 4), (1, 5)) and (not isinstance(host, Autoscaler) or host.named_view is PyTorchJob):
         message = f"training-operator {dotted(release)} gives an autoscaler no pod selector, so the job never scales"
         place = scaling.node["scaleTargetRef" if is_own else "metrics"]
         yield Problem(place.key, message, "upgrade the operator to 1.6 or later", target=OPERATOR)
@@ -37,8 +35,8 @@ def hpa_selector_mismatch(scaling: Scaling) -> Iterator[Problem]:
         message = "an HPA has no `selector`: it takes the one in its target's status"
         yield Problem(selector.key, message, "remove it")
     for metric in scaling.metrics:
-        for selector in (written(metric.get(source, "metric", "selector")) for source in _SOURCES):
-            if selector.name == "selector" and selector.string and not PLACEHOLDER.search(selector.text):
+        for selector in (metric.get(source, "metric", "selector") for source in _SOURCES):
+            if selector.name == "selector" and selector.cause is Cause.FAULT and written(selector).string:
                 yield Problem(selector, "a metric's selector is a mapping, not a string", "write it with `matchLabels`")
         selector = metric.get("pods", "metric", "selector")
         if metric["type"].text == "Pods" and selector:
@@ -53,7 +51,7 @@ def _worker_labels(scaling: Scaling) -> tuple[dict[str, str | None], Node | None
         # At most worker 0 has a role.
         is_varied = JOB_ROLE in given or not worker.pod.labels[JOB_ROLE].absent
         return {**given, JOB_ROLE: None if is_varied else ""}, worker.pod.labels
-    if isinstance(host, Autoscaler) and host.reference["kind"].text in JOB_KINDS:
+    if isinstance(host, Autoscaler) and host.named_view:
         return {JOB_NAME: host.reference["name"].string, REPLICA_TYPE: "worker"}, None
     return {}, None
 
@@ -81,7 +79,7 @@ def _contradictions(selector: Node, scaling: Scaling) -> Iterator[Problem]:
 @hpa_selector_mismatch.also
 def _exported_status(job: TrainingJob) -> Iterator[Problem]:
     status = job.node.get("status", "replicaStatuses", "Worker")
-    if job.facts.scales_from and status["labelSelector"].fields and status["selector"].absent:
+    if job.scales_from and status["labelSelector"].fields and status["selector"].absent:
         message = "this status has the old `labelSelector` and no `selector`, so an autoscaler finds no pods"
         yield Problem(
             status["labelSelector"], message, "upgrade that cluster's operator to 1.6", severity=Severity.WARNING

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.autoscaler import Autoscaler, Scaling
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kubernetes.quantities import parse_quantity
 from jobs_lint.rule import Node, Problem, Severity, code, suggest
 from jobs_lint.views.numbers import number_at

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.autoscaler import Autoscaler
-from jobs_lint.kinds.registry import JOB_KINDS, KUBEFLOW, KUBEFLOW_V1, group_of
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
+from jobs_lint.kinds.training_operator.jobs import KUBEFLOW, KUBEFLOW_V1, TrainingJob
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.kinds.training_operator.records import OPERATOR_JOBS
+from jobs_lint.kubernetes.objects import group_of
 from jobs_lint.rule import Problem, Put, SetValue, Severity, closest, code, dotted, safe_fix, unsafe_fix
 from jobs_lint_rules.groups import AUTOSCALING
 
@@ -23,7 +25,7 @@ def hpa_target_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
     kind, version, meant = hpa.reference["kind"], hpa.reference["apiVersion"], hpa.meant_kind
     if not kind:
         return
-    since = JOB_KINDS[meant].scales_from if meant in JOB_KINDS else None
+    since = OPERATOR_JOBS[meant].scales_from if meant in OPERATOR_JOBS else None
     if not meant:
         yield Problem(kind, f"{KUBEFLOW} has no kind {code(kind.text)} to scale", f"name the job's kind; {_SCALABLE}")
     elif not since:
@@ -49,9 +51,7 @@ def _missed_neighbour(hpa: Autoscaler) -> Iterator[Problem]:
     namesakes = hpa.nearest(TrainingJob, (name.text, "containers"), lambda job: job.name.text == name.text, reach=2)
     if len(namesakes) == 1 and (job := namesakes[0]).kind != kind.text:
         message = f"{code(name.text)} is a {job.kind}, not a {kind.text}"
-        yield Problem(
-            kind, message, f"use {code(job.kind)}" if job.facts.scales_from else _SCALABLE, {job.name: "the job"}
-        )
+        yield Problem(kind, message, f"use {code(job.kind)}" if job.scales_from else _SCALABLE, {job.name: "the job"})
     elif len(namesakes) == 1:
         message = f"the HPA is in namespace {code(hpa.namespace.text)}, and its job in {code(job.namespace.text)}"
         yield Problem(

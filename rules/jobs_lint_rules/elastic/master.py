@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.flyte import FlyteTask, field
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob, Replica
-from jobs_lint.launch.processes import command_of, overrides_node_count, plainly_not_torchrun
+from jobs_lint.kinds.training_operator.jobs import Replica
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.launch.processes import command_of
 from jobs_lint.rule import Fix, Problem, Put, Remove, SetValue, Severity, plural, unsafe_fix
 from jobs_lint.views.numbers import Number, is_count
 from jobs_lint_rules.groups import ELASTIC
@@ -28,7 +29,7 @@ def master_in_elastic_job(job: PyTorchJob) -> Iterator[Problem]:
     pods, seats = job.pod_count, _seats(job)
     related = {job.elastic_policy.key: "this makes the job elastic"}
     advice = f"remove Master and set Worker replicas and maxReplicas to {pods.value}" if pods else "remove Master"
-    if plainly_not_torchrun(job):
+    if job.plainly_runs_no_torchrun:
         message = "the job has a Master and an elasticPolicy, but does not run torchrun, so it is not elastic"
         yield Problem(
             master.key, message, "remove elasticPolicy, or use torchrun and no Master", related, Severity.WARNING
@@ -57,7 +58,7 @@ def _seats(job: PyTorchJob) -> Number | None:
         if flag := command_of(replica.main_container).flags.get("nnodes"):  # the flag beats the policy
             most = flag.value.rpartition(":")[2]
             return Number(int(most), flag.node) if is_count(most) else None
-    return None if overrides_node_count(job) else job.bound("maxReplicas")
+    return None if job.overrides_node_count else job.bound("maxReplicas")
 
 
 def _fold(job: PyTorchJob, master: Replica, worker: Replica | None) -> Fix | None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.flyte import REPLICA_FIELDS, FlyteTask, field
-from jobs_lint.kinds.trainer import Runtime, TrainJob
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob
-from jobs_lint.launch.processes import overrides_node_count, plainly_not_torchrun
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import Runtime
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.rule import Problem, Put, Remove, Severity, code, plural, safe_fix, suggest
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules.groups import ELASTIC
@@ -27,7 +27,7 @@ def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
     """
     policy = job.elastic_policy
     # The operator copies the bounds into its HPA, whatever torchrun is told.
-    if not policy or job.lacks("Worker") or (overrides_node_count(job) and not policy["metrics"]):
+    if not policy or job.lacks("Worker") or (job.overrides_node_count and not policy["metrics"]):
         return
     least, most, pods = job.bound("minReplicas"), job.bound("maxReplicas"), job.pod_count
     if least and least.value < 1 and least.node.name != "replicas":
@@ -36,7 +36,7 @@ def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
         )
     elif least and most and least.value > most.value:
         yield crossed_bounds(least, most)
-    elif pods and pods.value > 0 and least and most and policy["metrics"].absent and not plainly_not_torchrun(job):
+    elif pods and pods.value > 0 and least and most and policy["metrics"].absent and not job.plainly_runs_no_torchrun:
         # With a Master, too many pods is `master-in-elastic-job`.
         is_over = pods.value > most.value and "Master" not in job.replicas
         if (pods.value < least.value or is_over) and not job.is_scaled_from_outside:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.hosts import MasterHost
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob
 from jobs_lint.kinds.training_operator.labels import JOB_ROLE, REPLICA_TYPE, meaning, operator_labels
+from jobs_lint.kinds.training_operator.pytorch import MASTER_VARIABLES, PyTorchJob
 from jobs_lint.kinds.training_operator.selectors import Selector
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.launch.commands import shell_script, sources_a_file
@@ -32,20 +33,23 @@ def missing_master_reference(host: MasterHost) -> Iterator[Problem]:
 
 @missing_master_reference.also
 def _in_variable(job: PyTorchJob) -> Iterator[Problem]:
-    if not job.lacks("Master") or "$" not in job.context.document.text:
+    if not job.lacks("Master"):
         return
     for container in (container for pod in job.pods for container in pod.all_containers):
-        for name, place in _variables_read(container, job.master_variables):
+        for name, place in _variables_read(container, MASTER_VARIABLES):
             advice = "remove the flag: torchrun reads elasticPolicy" if job.elastic_policy else "add a Master"
             yield Problem(place, f"{code(name)} is not set, because the job has no Master", f"{advice}, or define it")
 
 
 def _variables_read(container: Container, names: tuple[str, ...]) -> Iterator[tuple[str, Node]]:
     words = container.words
+    values = [one for one in (*words, *(item["value"] for item in container.env)) if "$" in one.text]
+    if not values:
+        return
     script = shell_script(words)
     live = re.sub(_COMMENT_OR_ECHO, "", script.text) if script else ""
     for name in (name for name in names if not container.may_define(name)):
-        for word in (*words, *(item["value"] for item in container.env)):
+        for word in values:
             if re.search(rf"(?<!\$)\$\({name}\)", live if word is script else word.text):
                 yield name, word.part(name)
         # In a template, `$RANK` may be filled in before the shell sees it.
@@ -68,11 +72,12 @@ def _in_selector(selector: Selector) -> Iterator[Problem]:
         if key not in (REPLICA_TYPE, JOB_ROLE) or not term.requires or term.texts != ["master"]:
             continue
         job = selector.job
-        if not job or "Master" not in job.facts.roles or not job.lacks("Master"):
+        if not job or "Master" not in job.roles or not job.lacks("Master"):
             continue
         labels = [operator_labels(replica) for replica in job.all_replicas]
         # A key that the operator no longer sets is `deprecated-label`.
-        is_old_in_use = any("replica-type" in one for one in labels) and (term.key, job.kind) != ("job-role", "TFJob")
+        is_never_set = term.key == "job-role" and isinstance(job, TFJob)
+        is_old_in_use = any("replica-type" in one for one in labels) and not is_never_set
         is_in_use = term.key == key or (is_old_in_use and term.key in ("replica-type", "job-role"))
         if is_in_use and all(one.get(term.key) != "master" for one in labels) and not selector.is_set_by_hand(term):
             place = term.values[0] if term.values and term.key == key else term.node

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.batch import BatchJob
-from jobs_lint.kinds.trainer import TrainJob
+from jobs_lint.kinds.batch import BatchJob, CronJob
+from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
 from jobs_lint.kinds.training_operator.labels import (
     ALL_ROLES,
@@ -66,9 +66,9 @@ def _unmatched(selector: Selector, term: Term) -> Problem | None:
     if key == REPLICA_INDEX:
         return None if any(map(is_count, term.texts)) else Problem(place, f"{shown} is not an index", "use a number")
     possible = list(_ANY_JOB[key])
-    if job and job.lists_every_replica:
+    if job and job.lists_every_group:
         possible = sorted({value for replica in job.all_replicas if (value := operator_labels(replica).get(key))})
-        if term.texts == ["master"] and "Master" in job.facts.roles and key != OPERATOR_NAME:
+        if term.texts == ["master"] and "Master" in job.roles and key != OPERATOR_NAME:
             return None  # `missing-master-reference`
     if any(text in possible for text in term.texts):
         return None
@@ -108,18 +108,13 @@ def misplaced_label(job: TrainingJob | TrainJob | BatchJob) -> Iterator[Problem]
     opt-out from the pod, so on the job it does nothing, and the sidecar keeps the pods from completing.
     """
     labels, annotations = job.metadata["labels"], job.metadata["annotations"]
-    if (
-        _QUEUE in job.context.document.text
-        and labels[_QUEUE].absent
-        and job.kind != "CronJob"
-        and not job.context.wrapped
-    ):
+    if labels[_QUEUE].absent and not isinstance(job, CronJob) and not job.context.wrapped:
         places = [annotations, *(one for pod in job.pods for one in (pod.labels, pod.metadata["annotations"]))]
         if queue := next((place[_QUEUE] for place in places if place[_QUEUE]), None):
             yield Problem(
                 queue.key, "Kueue does not read the job's queue from here", "move it to the job's `metadata.labels`"
             )
     for choice in (labels[ISTIO_INJECT], annotations[ISTIO_INJECT]):
-        if choice.text == "false" and any(pod.istio_choice.absent for pod in job.pods) and job.kind != "TrainJob":
+        if choice.text == "false" and any(pod.istio_choice.absent for pod in job.pods) and job.writes_whole_pods:
             message = "Istio reads this on pods, and the job does not pass it on"
             yield Problem(choice.key, message, "move it to the `metadata` of each pod template")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kinds.mpi import MPIJobV2
+from jobs_lint.kinds.training_operator.jobs import OperatorJob, TrainingJob
 from jobs_lint.kinds.training_operator.labels import (
     ALL_ROLES,
     JOB_NAME,
@@ -16,7 +17,7 @@ from jobs_lint.kinds.training_operator.labels import (
     TELLING_VALUES,
     operator_labels,
 )
-from jobs_lint.kinds.training_operator.selectors import Selector, selectors_of
+from jobs_lint.kinds.training_operator.selectors import Selector, operator_selectors
 from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.kubernetes.selectors import Term, equality_terms, placement_rules
@@ -52,7 +53,7 @@ def deprecated_label(selector: Selector) -> Iterator[Problem]:
         else:
             outcome = "no pod matches" if term.requires else "it has no effect here"
             message = f"the operator no longer sets label {code(term.key)}, so {outcome}"
-            is_dated = OLD_KEYS[term.key].last_set > (0,) and not (job and job.is_mpi_v2)
+            is_dated = OLD_KEYS[term.key].last_set > (0,) and not isinstance(job, MPIJobV2)
             yield Problem(term.node, message, advice, fix=fix, target=OPERATOR if is_dated else "")
 
 
@@ -89,12 +90,13 @@ def _is_tied(selector: Selector, term: Term) -> bool:
 
 def _successor(term: Term, job: TrainingJob | None, selector: Selector) -> tuple[str, str]:
     key, value = OLD_KEYS[term.key].successor, ""
-    kinds = (OLD_KEYS[one.key].kind for one in selector.terms if one.key in OLD_KEYS)
-    kind = job.kind if job else next(filter(None, kinds), "PyTorchJob" if "pytorch-operator" in term.texts else "")
-    if job and job.is_mpi_v2:
+    old_keys = [OLD_KEYS[one.key] for one in selector.terms if one.key in OLD_KEYS and OLD_KEYS[one.key].kind]
+    implied = [*(old.kind for old in old_keys), *(TELLING_VALUES.get(text) for text in term.texts)]
+    kind = job.kind if job else next(filter(None, implied), "")
+    if isinstance(job, MPIJobV2):
         return JOB_ROLE if key == REPLICA_TYPE else key, "mpi-operator" if key == OPERATOR_NAME else ""
     # Here the operator's job-role is only ever `master`.
-    if key == JOB_ROLE and term.texts not in ([], ["master"]) and (job or kind != "MPIJob"):
+    if key == JOB_ROLE and term.texts not in ([], ["master"]) and (job or not (old_keys and old_keys[0].is_mpis)):
         key = REPLICA_TYPE
     if key == OPERATOR_NAME:
         value = f"{kind.lower() or '<kind>'}-controller"
@@ -108,7 +110,7 @@ def _successor(term: Term, job: TrainingJob | None, selector: Selector) -> tuple
 def _what_is_set(old: str, new: str, job: TrainingJob | None, selector: Selector) -> tuple[bool, bool]:
     release = selector.targets.training_operator
     if not (job and job.all_replicas):
-        return release <= OLD_KEYS[old].last_set, release >= ((1, 5) if OLD_KEYS[old].kind == "MPIJob" else (1, 4))
+        return release <= OLD_KEYS[old].last_set, release >= ((1, 5) if OLD_KEYS[old].is_mpis else (1, 4))
     keys = {key for replica in job.all_replicas for key in operator_labels(replica)}
     # Where no pod has a master role, the key's age is told by its neighbour.
     if old == "job-role" and not keys & {old, JOB_ROLE}:
@@ -118,7 +120,7 @@ def _what_is_set(old: str, new: str, job: TrainingJob | None, selector: Selector
 
 def _fix(term: Term, key: str, value: str, job: TrainingJob | None, selector: Selector) -> Fix | None:
     # The two MPI operators put the role under different keys.
-    is_ambiguous = "<" in value or (OLD_KEYS[term.key].kind == "MPIJob" and key == JOB_ROLE and not job)
+    is_ambiguous = "<" in value or (OLD_KEYS[term.key].is_mpis and key == JOB_ROLE and not job)
     if is_ambiguous or any(other.key == key for other in selector.terms) or (value and len(term.values) > 1):
         return None
     return safe_fix(*term.rewritten(key, value))
@@ -126,7 +128,7 @@ def _fix(term: Term, key: str, value: str, job: TrainingJob | None, selector: Se
 
 @deprecated_label.also
 def _written_as_label(job: TrainingJob) -> Iterator[Problem]:
-    has_only_old_keys = job.release == (1, 3) and not job.is_mpi_v2
+    has_only_old_keys = job.release == (1, 3) and isinstance(job, OperatorJob)
     for labels in (job.metadata["labels"], *(pod.labels for pod in job.pods)):
         for term in equality_terms(labels) if not OLD_KEYS.keys().isdisjoint(labels.fields) else ():
             old = OLD_KEYS.get(term.key)
@@ -142,7 +144,7 @@ def _written_as_label(job: TrainingJob) -> Iterator[Problem]:
 
 def _is_read(job: TrainingJob, label: Term) -> bool:
     def reads(other: KubernetesObject) -> bool:
-        terms = (term for selector in selectors_of(other) for term in selector.terms if term.key == label.key)
+        terms = (term for selector in operator_selectors(other) for term in selector.terms if term.key == label.key)
         return any(not term.texts or not label.texts or label.texts[0] in term.texts for term in terms)
 
     searches = ((label.key, *label.texts), (label.key,))
@@ -151,8 +153,6 @@ def _is_read(job: TrainingJob, label: Term) -> bool:
 
 @deprecated_label.also
 def _node_label(pod: Pod) -> Iterator[Problem]:
-    if "beta.kubernetes.io/" not in pod.resource.context.document.text:
-        return
     items = (node for node in pod.spec.get("affinity", "nodeAffinity").walk() if node.name == "key")
     keys: list[Node] = [*items, *(one["topologyKey"] for one in placement_rules(pod.spec))]
     for term in (*equality_terms(pod.spec["nodeSelector"]), *(Term(key.text, key, []) for key in keys)):

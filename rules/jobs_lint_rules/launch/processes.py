@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kubernetes.pods import DEFAULT_SHARED_MEMORY, Container, Pod
 from jobs_lint.kubernetes.quantities import MI, quantity
+from jobs_lint.kubernetes.workloads import PodGroup
 from jobs_lint.launch.commands import Launcher
 from jobs_lint.launch.processes import Launch, command_of
 from jobs_lint.rule import Node, Problem, Severity, code, plural
@@ -156,26 +158,28 @@ def overridden_env(job: TrainingJob) -> Iterator[Problem]:
     The operator appends its own, and the later one wins, so the value in the manifest is never seen. Which
     variables it sets depends on the job and the release.
     """
-    # The operator's value for this one has the effect that authors want from theirs.
-    taken = job.operator_variables() - {"PYTHONUNBUFFERED"}
-    for container in (container for pod in job.pods for container in pod.containers):
-        for item in container.env:
-            if (name := item["name"]).text in taken and (job.kind != "TFJob" or container.name.text == "tensorflow"):
-                if not _restates_operator(job, container, name.text, item):
-                    yield Problem(name, f"the operator replaces {code(name.text)} with its own value", "remove it")
+    for group in job.groups:
+        for container in group.pod.containers:
+            yield from _overridden(group, container)
 
 
-def _restates_operator(job: TrainingJob, container: Container, name: str, item: Node) -> bool:
-    """Whether the value is, or may be, the one that the operator gives anyway."""
-    value = item["value"].text
-    if item["value"].unknown or "$(" in value:
+def _overridden(group: PodGroup, container: Container) -> Iterator[Problem]:
+    if not container.env.items:
+        return
+    injected = group.injected_variables(container)
+    for item in container.env:
+        name = item["name"]
+        if name.text in injected and not _may_do_no_harm(name.text, item["value"], injected[name.text]):
+            yield Problem(name, f"the operator replaces {code(name.text)} with its own value", "remove it")
+
+
+def _may_do_no_harm(name: str, value: Node, injected: str | None) -> bool:
+    """Whether the operator's value is, or may be, what the author wants anyway."""
+    if name == "PYTHONUNBUFFERED" or value.unknown or "$(" in value.text:
         return True
     if name == "MASTER_PORT":
-        ports = [
-            port["containerPort"].text for port in container.node["ports"] if port["name"].text.endswith("job-port")
-        ]
-        return value in (ports or ["9999" if job.kind == "XGBoostJob" else "23456"])
-    return name == "MASTER_ADDR" and value == f"{job.name.text}-master-0"
+        return injected in (value.text, None)
+    return name == "MASTER_ADDR" and value.text == injected
 
 
 @LAUNCH.rule(Severity.WARNING)

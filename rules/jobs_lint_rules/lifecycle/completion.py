@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.registry import RESTART_POLICIES
-from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
+from jobs_lint.kinds.mpi import MPIJob, MPIJobV1
+from jobs_lint.kinds.training_operator.frameworks import TFJob
+from jobs_lint.kinds.training_operator.jobs import RESTART_POLICIES, OperatorJob, Replica, TrainingJob
 from jobs_lint.kubernetes.objects import KubernetesObject
-from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, safe_fix, unsafe_fix
+from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, safe_fix, unsafe_fix, written
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import one_of
 from jobs_lint_rules.groups import LIFECYCLE
@@ -28,24 +29,24 @@ def ignored_restart_policy(replica: Replica) -> Iterator[Problem]:
         message = f"the operator replaces this with the replica's {'' if own else 'default '}policy, {code(effective)}"
         related = {own: "this one applies"} if own else {}
         yield Problem(inner, message, "set restartPolicy on the replica, beside `template`", related, fix=fix)
-    if own.text == "ExitCode" and replica.job.kind == "MPIJob" and not replica.job.is_mpi_v2:
+    if own.text == "ExitCode" and isinstance(replica.job, MPIJobV1):
         yield Problem(
             own, "an MPIJob treats `ExitCode` as `Never`, so nothing is retried", "use `OnFailure` or `Never`"
         )
 
 
 @LIFECYCLE.rule(Severity.WARNING)
-def never_completes(job: TrainingJob) -> Iterator[Problem]:
+def never_completes(job: OperatorJob) -> Iterator[Problem]:
     """Nothing can make the job succeed.
 
     With `restartPolicy: Always` on the role that decides success, training starts again each time it ends. A
     TFJob needs a Chief, a Master or a Worker to have such a role at all.
     """
-    decider = job.deciding_replica
-    if decider and decider.restart_policy == "Always" and not job.is_mpi_v2:
+    decider = job.deciding_group
+    if decider and decider.restart_policy == "Always":
         message = f"the {decider.role} decides success, and `Always` restarts it each time it succeeds"
         yield Problem(decider.node["restartPolicy"], message, "use `OnFailure`")
-    elif job.kind == "TFJob" and job.replicas and all(map(job.lacks, job.facts.deciders)):
+    elif isinstance(job, TFJob) and job.replicas and all(map(job.lacks, job.deciders)):
         yield Problem(job.replica_map, "no Chief, Master or Worker can complete this TFJob", "add one")
 
 
@@ -57,13 +58,13 @@ def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
     the count stays at 0 and the retries never end. With `Never` on every role there are no retries to count.
     """
     limit = number_at(job.run_policy["backoffLimit"])
-    if limit and limit.value > 0 and job.kind != "MPIJob":
+    if limit and limit.value > 0 and not isinstance(job, MPIJob):
         if policy := next(
             (one.node["restartPolicy"] for one in job.all_replicas if one.restart_policy == "ExitCode"), None
         ):
             message = f"backoffLimit {limit.value} does not count the pods that `ExitCode` recreates"
             yield Problem(limit.node, message, "use `restartPolicy: OnFailure`", {policy: "set here"})
-        elif job.lists_every_replica and {one.restart_policy for one in job.all_replicas} == {"Never"}:
+        elif job.lists_every_group and {one.restart_policy for one in job.all_replicas} == {"Never"}:
             message = (
                 f"backoffLimit {limit.value} allows retries, but with restartPolicy `Never` the first failure is final"
             )
@@ -71,26 +72,26 @@ def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
 
 
 @LIFECYCLE.rule(Severity.ERROR)
-def invalid_clean_pod_policy(job: TrainingJob) -> Iterator[Problem]:
+def invalid_clean_pod_policy(job: OperatorJob) -> Iterator[Problem]:
     """`cleanPodPolicy` is not `All`, `Running` or `None`.
 
     The operator takes any other word as `All`, so with `none` it deletes the pods, and the logs, that were to
     be kept.
     """
-    for policy in (job.run_policy["cleanPodPolicy"], job.spec["cleanPodPolicy"] if job.kind == "MPIJob" else None):
-        if policy and not job.is_mpi_v2 and (problem := _CLEAN_POD_POLICY(policy)):
+    for policy in (job.run_policy["cleanPodPolicy"], job.spec["cleanPodPolicy"] if isinstance(job, MPIJob) else None):
+        if policy and (problem := _CLEAN_POD_POLICY(policy)):
             yield problem._replace(message=f"cleanPodPolicy {code(policy.text)} is unknown, so every pod is deleted")
 
 
 @LIFECYCLE.rule(Severity.ERROR)
-def invalid_deadline(job: TrainingJob) -> Iterator[Problem]:
+def invalid_deadline(job: OperatorJob) -> Iterator[Problem]:
     """A deadline or a retry limit has run out before the job starts.
 
     Neither 0 nor -1 means "no limit": the job fails as soon as the operator looks at it. Leave the field out
     instead.
     """
     for name, least in (("activeDeadlineSeconds", 1), ("backoffLimit", 0)):
-        if not job.is_mpi_v2 and (limit := number_at(job.run_policy[name])) and limit.value < least:
+        if (limit := number_at(job.run_policy[name])) and limit.value < least:
             yield Problem(
                 limit.node, f"{name} is {limit.value}, so the job fails at once", "remove it to have no limit"
             )
@@ -118,7 +119,7 @@ def sidecar_blocks_completion(replica: Replica) -> Iterator[Problem]:
     job, pod = replica.job, replica.pod
     if not (job.namespace and pod.spec and pod.istio_choice.absent) or pod.spec["hostNetwork"].value is True:
         return
-    if "quitquitquit" in job.context.document.text or pod.metadata.get("annotations", "sidecar.istio.io/nativeSidecar"):
+    if pod.metadata.get("annotations", "sidecar.istio.io/nativeSidecar"):
         return
 
     def is_its_namespace(other: KubernetesObject) -> bool:
@@ -127,6 +128,8 @@ def sidecar_blocks_completion(replica: Replica) -> Iterator[Problem]:
     found = job.nearest(KubernetesObject, ("kind", "Namespace", job.namespace.text), is_its_namespace)
     labels = found[0].metadata["labels"] if len(found) == 1 else None
     if labels and (switch := labels["istio-injection"] or labels["istio.io/rev"]) and switch.text != "disabled":
+        if any("quitquitquit" in written(node).text for node in job.spec.walk()):  # the job stops the proxy itself
+            return
         message = f"Istio adds a sidecar to the {replica.role} pods, which keeps them from completing"
         advice = 'add the label `sidecar.istio.io/inject: "false"` to the pod template'
         yield Problem(replica.node["template"], message, advice, {switch: "injection is on"})

@@ -135,7 +135,7 @@ def _tangle_task(task: ComponentTask) -> Iterator[Problem]:
 
 @unsupported_by_runtime.also
 def _wrapped_task(file: ComponentFile) -> Iterator[Problem]:
-    if file.kind != "ComponentSpec" and file.runtime == "kfp2":
+    if file.is_task and file.runtime == "kfp2":
         message = f"kfp 2 cannot load a {file.kind}"
         yield Problem(file.root_task["componentRef"], message, "write a `@dsl.pipeline` function")
 
@@ -152,7 +152,7 @@ def _newer_than_backend(document: Pipeline | Platform) -> Iterator[Problem]:
 
 @unsupported_by_runtime.also
 def _pipeline(pipeline: Pipeline) -> Iterator[Problem]:
-    if pipeline.wrapper == "PipelineJob":  # written for Vertex AI, which takes more
+    if pipeline.is_for_vertex:  # which takes more
         return
     version, name, root = pipeline.node["schemaVersion"], pipeline.name, pipeline.node["root"]
     if not version.unknown and version.text != "2.1.0":
@@ -160,14 +160,14 @@ def _pipeline(pipeline: Pipeline) -> Iterator[Problem]:
     if name.absent or root.absent:
         lacking = name if name.absent else root
         yield Problem(lacking, "the backend needs a pipeline to have a name and a root", "compile the pipeline again")
-    elif name and pipeline.wrapper and not re.fullmatch(_PIPELINE_NAME, name.text):
+    elif name and pipeline.is_a_version and not re.fullmatch(_PIPELINE_NAME, name.text):
         message = f"{code(name.text)} is not a valid pipeline name"
         yield Problem(name, message, "use lower case in `@dsl.pipeline(name=…)`")
 
 
 @unsupported_by_runtime.also
 def _pipeline_task(task: PipelineTask) -> Iterator[Problem]:
-    if task.pipeline.wrapper == "PipelineJob" or not task.component:
+    if task.pipeline.is_for_vertex or not task.component:
         return
     if loop := task.node["artifactIterator"]:
         yield _not_run(loop, "loop over parameters in `dsl.ParallelFor`")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.trainer import TrainJob
+from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.rule import Problem, Severity, code, suggest
 from jobs_lint_rules._names import (

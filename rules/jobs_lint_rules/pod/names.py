@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.batch import JobSet
-from jobs_lint.kinds.trainer import TrainJob
-from jobs_lint.kinds.training_operator.jobs import PyTorchJob, TrainingJob
-from jobs_lint.kubernetes.pods import Container, Pod, Workload
+from jobs_lint.kinds.jobset import JobSet
+from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
+from jobs_lint.kubernetes.pods import Container, Pod
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint.views.base import Resource
 from jobs_lint.views.numbers import number_at
@@ -21,9 +23,7 @@ def _too_long(job: Workload, suffix: str, what: str) -> Iterator[Problem]:
     # The API server cuts a prefix short so that the name that it makes fits.
     length = len(name.text) if name else min(len(prefix.text) + _RANDOM_SUFFIX, _LONGEST) if prefix else 0
     # Past 63 the name is refused by itself, except in a v1 MPIJob.
-    if length + len(suffix) > _LONGEST and (
-        0 < length <= _LONGEST or (job.api_version.endswith("/v1") and job.kind == "MPIJob")
-    ):
+    if length + len(suffix) > _LONGEST and (0 < length <= _LONGEST or isinstance(job, MPIJobV1)):
         message = f"the name with {code(suffix)} has {length + len(suffix)} characters, so {what}"
         longest = _LONGEST - len(suffix) - (0 if name else _RANDOM_SUFFIX)
         yield Problem(name or prefix, message, f"shorten it to {longest} characters")
@@ -38,19 +38,25 @@ def generated_name_too_long(job: TrainingJob) -> Iterator[Problem]:
     """
     if len(job.display_name) < 30:
         return
-    counts = {replica.role: replica.count.value if replica.count else 1 for replica in job.all_replicas}
-    if isinstance(job, PyTorchJob) and job.elastic_policy["metrics"] and (most := job.bound("maxReplicas")):
-        counts["Worker"] = max(counts.get("Worker", 0), most.value)
-    suffixes = [f"-{role.lower()}-{count - 1}" for role, count in counts.items() if count > 0 and role != "Launcher"]
-    if job.kind != "MPIJob":
-        yield from _too_long(job, max(suffixes, key=len, default=""), "its Service is refused")
-    else:  # v1 makes no Services, but still puts the name in a label
-        yield from _too_long(job, max(suffixes, key=len, default="") * job.is_mpi_v2, "its pods are refused")
+    if isinstance(job, MPIJobV1):  # it makes no Services, but still puts the name in a label
+        yield from _too_long(job, "", "its pods are refused")
+        return
+    suffixes = [
+        f"-{replica.role.lower()}-{count - 1}"
+        for replica in job.all_replicas
+        if replica.role != "Launcher" and (count := _most_pods(replica)) > 0
+    ]
+    outcome = "its pods are refused" if isinstance(job, MPIJobV2) else "its Service is refused"
+    yield from _too_long(job, max(suffixes, key=len, default=""), outcome)
+
+
+def _most_pods(replica: Replica) -> int:
+    return max((count.value for count in (replica.count, replica.largest_count) if count), default=1)
 
 
 @generated_name_too_long.also
 def _jobset_names(job: TrainJob | JobSet) -> Iterator[Problem]:
-    jobset = job.runtime if isinstance(job, TrainJob) else job if job.kind == "JobSet" else None
+    jobset = job.runtime if isinstance(job, TrainJob) else None if job.is_template else job
     suffixes = ["-node-0-0-xxxxx"] if isinstance(job, TrainJob) and not jobset else []
     for one in jobset.jobs if jobset else ():
         jobs, pods = number_at(one.entry["replicas"], 1), number_at(one.node["completions"], 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.trainer import TrainJob
+from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kubernetes.names import is_dns_label, is_qualified_name
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.quantities import parse_quantity, quantity

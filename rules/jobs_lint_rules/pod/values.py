@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.registry import RESTART_POLICIES
-from jobs_lint.kinds.training_operator.jobs import Replica
+from jobs_lint.kinds.training_operator.jobs import RESTART_POLICIES, OperatorJob, Replica
 from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.rule import Node, Problem, Severity, code
@@ -159,5 +158,5 @@ def _own_restart_policy(container: Container) -> Problem | None:
 
 @invalid_pod_value.also
 def _of_replica(replica: Replica) -> Iterator[Problem]:
-    if not replica.job.is_mpi_v2 and (problem := _REPLICA_RESTART_POLICY(replica.node["restartPolicy"])):
+    if isinstance(replica.job, OperatorJob) and (problem := _REPLICA_RESTART_POLICY(replica.node["restartPolicy"])):
         yield problem

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from jobs_lint.kinds.trainer import Runtime
-from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
-from jobs_lint.kubernetes.pods import Workload
+from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Problem, Severity, listing
 from jobs_lint_rules.groups import POLICY
 
@@ -16,7 +15,7 @@ def missing_required_label(job: Workload, *, labels: Sequence[str] = ()) -> Iter
     Queues, quotas and cost reports go by labels. The rule says nothing until `labels` is set.
     """
     given = job.metadata["labels"]
-    if not isinstance(job, Runtime) and (lacking := [key for key in labels if given[key].absent]):
+    if not job.is_template and (lacking := [key for key in labels if given[key].absent]):
         yield Problem(given, f"the job has no label {listing(lacking)}", "add it under `metadata.labels`")
 
 
@@ -33,12 +32,11 @@ def missing_sidecar_opt_out(replica: Replica) -> Iterator[Problem]:
 
 
 @POLICY.rule(Severity.WARNING)
-def legacy_training_api(job: TrainingJob) -> Iterator[Problem]:
+def legacy_training_api(job: OperatorJob) -> Iterator[Problem]:
     """A job uses the training operator's v1 API.
 
     Kubeflow Trainer 2 ships none of these kinds. Select this to keep new ones out while a team moves to
     TrainJob.
     """
-    if not job.is_mpi_v2:
-        advice = "write a TrainJob: replicas become `trainer.numNodes`, and the pod template a runtime"
-        yield Problem(job.node["kind"], f"Kubeflow Trainer 2 has no {job.kind}", advice)
+    advice = "write a TrainJob: replicas become `trainer.numNodes`, and the pod template a runtime"
+    yield Problem(job.node["kind"], f"Kubeflow Trainer 2 has no {job.kind}", advice)

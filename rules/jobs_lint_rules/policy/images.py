@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from jobs_lint.kinds.trainer import Runtime, TrainJob
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
-from jobs_lint.kubernetes.pods import Program, Workload
+from jobs_lint.kubernetes.pods import Program
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import PLACEHOLDER, Problem, Severity, code, listing
 from jobs_lint_rules.groups import POLICY
 
@@ -64,7 +66,7 @@ def cuda_image_without_gpu(job: Workload) -> Iterator[Problem]:
         containers = [job.container, *bases]
     else:
         images = [] if isinstance(job, Runtime) else [container.image for container in containers]
-    if isinstance(job, TrainingJob) and not job.lists_every_replica:
+    if isinstance(job, TrainingJob) and not job.lists_every_group:
         return
     resources = [side for one in containers for side in (one.limits, one.requests)]
     has_device = any(side.open or any("/" in name for name in side.fields) for side in resources)

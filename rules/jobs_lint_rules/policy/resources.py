@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from jobs_lint.kinds.size import pod_groups
-from jobs_lint.kinds.training_operator.jobs import TrainingJob
-from jobs_lint.kubernetes.pods import Container, Workload
+from jobs_lint.kinds.training_operator.jobs import OperatorJob
+from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.quantities import in_binary_units, parse_quantity
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Problem, Quantity, Severity, code, listing, plural
+from jobs_lint.views.numbers import Number
 from jobs_lint_rules.groups import POLICY
 
 _ONE_GI = Quantity("1Gi")
@@ -31,14 +32,15 @@ def too_many_gpus(job: Workload, *, per_pod: int = 8, per_job: int = 64) -> Iter
     A pod that no node can hold stays pending, and a job over its quota blocks the queue. An elastic job counts
     at its largest.
     """
-    groups = list(pod_groups(job))
+    # A count that is unknown is at least 1.
+    groups = [(one.largest_count or Number(1, gpus.node), gpus) for one in job.groups if (gpus := one.pod.gpus)]
     for _, gpus in groups:
         if gpus.value > per_pod:
             yield Problem(
                 gpus.node, f"a pod asks for {gpus.value} GPUs, above the {per_pod} allowed", "use more, smaller pods"
             )
     if (total := sum(pods.value * gpus.value for pods, gpus in groups)) > per_job:
-        sums = " + ".join(f"{plural(pods.value, 'pod')} × {gpus.value}" for pods, gpus in groups if gpus.value)
+        sums = " + ".join(f"{plural(pods.value, 'pod')} × {gpus.value}" for pods, gpus in groups)
         largest = max(groups, key=lambda group: group[0].value * group[1].value)[0]
         yield Problem(largest.node, f"{sums} make {total} GPUs, above the {per_job} allowed", "use fewer")
 
@@ -60,13 +62,13 @@ def small_shared_memory(container: Container, *, per_gpu: Quantity = _ONE_GI) ->
 
 
 @POLICY.rule(Severity.WARNING)
-def unbounded_retries(job: TrainingJob) -> Iterator[Problem]:
+def unbounded_retries(job: OperatorJob) -> Iterator[Problem]:
     """A failing job restarts for ever.
 
     With a restarting policy and neither `backoffLimit` nor `activeDeadlineSeconds`, it holds its GPUs until
     someone notices.
     """
-    if job.is_mpi_v2 or not (job.run_policy["backoffLimit"].absent and job.run_policy["activeDeadlineSeconds"].absent):
+    if not (job.run_policy["backoffLimit"].absent and job.run_policy["activeDeadlineSeconds"].absent):
         return
     for replica in [one for one in job.all_replicas if one.restart_policy not in ("Never", None)][:1]:
         message = f"the {replica.role} restarts ({replica.restart_policy}) with no limit"

@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.autoscaler import Autoscaler
-from jobs_lint.kinds.registry import API_VERSIONS, RETIRED_VERSIONS
 from jobs_lint.kinds.unserved import Unserved
-from jobs_lint.kubernetes.pods import Workload
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Problem, SetValue, Severity, code, dotted, listing, safe_fix
 from jobs_lint_rules._names import DNS_LABEL, QUALIFIED_NAME, SUBDOMAIN, annotations, label_problems
 from jobs_lint_rules._tables import Table
 from jobs_lint_rules.groups import SCHEMA
 
 _METADATA = Table("ObjectMeta", {"namespace": DNS_LABEL, "annotations": annotations, "finalizers.*": QUALIFIED_NAME})
-# The controller puts the name in a label, and a CronJob first adds 11 characters to it.
-_LONGEST_NAMES = {"Job": 63, "CronJob": 52}
 
 
 @SCHEMA.rule(Severity.ERROR)
@@ -28,15 +25,10 @@ def invalid_metadata(item: Workload | Autoscaler) -> Iterator[Problem]:
     if name.text:
         if problem := SUBDOMAIN(name):
             yield problem
-        elif len(name.text) > (longest := _LONGEST_NAMES.get(item.kind, 253)):
-            yield Problem(name, f"the name has {len(name.text)} characters", f"shorten it to {longest}")
+        elif len(name.text) > item.longest_name:
+            yield Problem(name, f"the name has {len(name.text)} characters", f"shorten it to {item.longest_name}")
     elif not name.unknown and item.metadata["generateName"].absent and not item.context.wrapped:
         yield Problem(name, f"the {item.kind} has no name", "add `metadata.name` or `metadata.generateName`")
-
-
-def _is_retired(item: Unserved) -> bool:
-    version = item.api_version
-    return version in API_VERSIONS[item.meant] or version.rpartition("/")[2] in RETIRED_VERSIONS.get(item.meant, ())
 
 
 @SCHEMA.rule(Severity.ERROR)
@@ -48,14 +40,14 @@ def unknown_kind(item: Unserved) -> Iterator[Problem]:
     """
     kind, version = item.node["kind"], item.node["apiVersion"]
     if kind.absent:
-        yield Problem(kind, "the object has no `kind`", f"add `kind: {item.meant}`")
-    elif kind.text != item.meant:
-        fix = safe_fix(SetValue(kind, item.meant)) if kind.text.lower() == item.meant.lower() else None
-        message = f"there is no kind {code(kind.text)}: did you mean {code(item.meant)}?"
-        yield Problem(kind, message, f"use {code(item.meant)}", fix=fix)
-    elif not _is_retired(item):
-        message = f"{item.meant} is not in {code(version.text)}" if version else "the object has no `apiVersion`"
-        yield Problem(version, message, f"use {listing(item.served_versions or API_VERSIONS[item.meant])}")
+        yield Problem(kind, "the object has no `kind`", f"add `kind: {item.meant.name}`")
+    elif kind.text != item.meant.name:
+        fix = safe_fix(SetValue(kind, item.meant.name)) if kind.text.lower() == item.meant.name.lower() else None
+        message = f"there is no kind {code(kind.text)}: did you mean {code(item.meant.name)}?"
+        yield Problem(kind, message, f"use {code(item.meant.name)}", fix=fix)
+    elif not item.version_existed:
+        message = f"{item.meant.name} is not in {code(version.text)}" if version else "the object has no `apiVersion`"
+        yield Problem(version, message, f"use {listing(item.served_versions or item.meant.api_versions)}")
 
 
 @SCHEMA.rule(Severity.ERROR)
@@ -65,16 +57,19 @@ def removed_api_version(item: Unserved) -> Iterator[Problem]:
     kubectl answers "no matches for kind". Fields often moved between versions, so the rest of the object is
     checked only once the version is current.
     """
-    if item.node["kind"].text != item.meant or not _is_retired(item):
+    if item.node["kind"].text != item.meant.name or not item.version_existed:
         return
-    version, served = item.node["apiVersion"], API_VERSIONS[item.meant].get(item.api_version)
+    version, known = item.node["apiVersion"], item.meant.api_versions.get(item.api_version)
     advice = f"use {listing(item.served_versions)}" if item.served_versions else "target a release that has it"
-    if not served:
-        yield Problem(version, f"{item.meant} is no longer served at {code(version.text)}", advice)
+    if not known:
+        yield Problem(version, f"{item.meant.name} is no longer served at {code(version.text)}", advice)
         return
+    served = known.served
     span = (
         f"from {served.target} {dotted(served.first)}"
         if served.first > (0,)
         else f"until {served.target} {dotted(served.last)}"
     )
-    yield Problem(version, f"{item.meant} is served at {code(version.text)} only {span}", advice, target=served.target)
+    yield Problem(
+        version, f"{item.meant.name} is served at {code(version.text)} only {span}", advice, target=served.target
+    )

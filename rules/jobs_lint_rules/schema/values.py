@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.batch import BatchJob, JobSet, JobSpec, ReplicatedJob
-from jobs_lint.kinds.trainer import FRAMEWORKS, Runtime
+from jobs_lint.kinds.batch import BatchJob, CronJob, JobSpec
+from jobs_lint.kinds.jobset import JobSet, ReplicatedJob
+from jobs_lint.kinds.trainer.runtimes import FRAMEWORKS, Runtime
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kubernetes.schedules import is_schedule
 from jobs_lint.rule import TRAINER, Node, Problem, Severity, code, suggest
@@ -96,7 +97,7 @@ def _runtime_checks(runtime: Runtime) -> Iterator[Problem]:
 
 @invalid_value.also
 def _cron_job(job: BatchJob) -> list[Problem]:
-    return _CRON.problems(job.spec) if job.kind == "CronJob" else []
+    return _CRON.problems(job.spec) if isinstance(job, CronJob) else []
 
 
 @invalid_value.also

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.batch import ANCESTOR_LABEL
-from jobs_lint.kinds.trainer import STEP_CONTAINERS, Runtime, TrainJob
+from jobs_lint.kinds.jobset import ANCESTOR_LABEL
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import STEP_CONTAINERS, Runtime
 from jobs_lint.rule import Problem, Severity, code, suggest
 from jobs_lint_rules.groups import TRAINER
 
@@ -35,7 +36,7 @@ def missing_ancestor_label(runtime: Runtime) -> Iterator[Problem]:
     Trainer applies a TrainJob's image, command and node count to the job whose template has the label
     `trainer.kubeflow.org/trainjob-ancestor-step: trainer`. Without it they are silently left out.
     """
-    if not runtime.jobs or runtime.trainer_jobs or not runtime.lists_every_job:
+    if not runtime.jobs or runtime.trainer_jobs or not runtime.lists_every_group:
         return
     if any(job.ancestor.unknown for job in runtime.jobs):
         return

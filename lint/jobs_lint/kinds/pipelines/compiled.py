@@ -4,38 +4,27 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from jobs_lint.kinds.pipelines.graphs import Graph, Link, Port, Ports, Task
+from jobs_lint.kinds.records import ANY_VERSION, ContentKind, Held, KindRecord, Markers, SchemaFor, Version
 from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.pods import Program
-from jobs_lint.schemas.shapes import Consumer, SchemaRelease
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.syntax.nodes import Node
+from jobs_lint.syntax.scalars import PYYAML
 from jobs_lint.targets import BACKEND
-from jobs_lint.views.base import Context, Resource, View
+from jobs_lint.views.base import Origin, Resource, View
 
 _SUPPLIED_BY_BACKEND = ("TASK_FINAL_STATUS", "TASK_CONFIG")
-
-
-def is_pipeline(node: Node) -> bool:
-    marks = {key.lower().replace("_", "") for key in node.fields} & {"pipelineinfo", "deploymentspec", "root"}
-    return len(marks) > 1
-
-
-def is_platform(node: Node) -> bool:
-    settings = node.get("platforms", "kubernetes").fields
-    return any(key.lower().replace("_", "") in ("deploymentspec", "pipelineconfig") for key in settings)
-
-
-def _schema_release(context: Context) -> SchemaRelease:
-    return SchemaRelease(BACKEND, context.targets.kfp_backend[:2], Consumer.PROTOBUF)
+_KEYS_IN_PIPELINE_JOB = ("pipelineSpec", "pipeline_spec")
 
 
 class Pipeline(Resource):
     target = BACKEND
     generated = True
 
-    def __init__(self, node: Node, context: Context, wrapper: str = "") -> None:
-        super().__init__(node, context, "PipelineSpec")
-        self.wrapper = wrapper  # PipelineJob, PipelineVersion or nothing
-        self.check_schema(_schema_release(context), "PipelineSpec")
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
+        self.is_a_version = origin.wrapper == "PipelineVersion"
+        self.is_for_vertex = not self.is_a_version and self.node.name in _KEYS_IN_PIPELINE_JOB
         self.components, self.executors = self.node["components"], self.node.get("deploymentSpec", "executors")
 
     @property
@@ -129,11 +118,10 @@ class Platform(Resource):
     target = BACKEND
     generated = True
 
-    def __init__(self, node: Node, context: Context, pipeline: Pipeline | None = None) -> None:
-        super().__init__(node, context, "PlatformSpec")
-        self.check_schema(_schema_release(context), "PlatformSpec")
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
         self.executors = self.node.get("platforms", "kubernetes", "deploymentSpec", "executors")
-        self._pipeline = pipeline
+        self._pipeline = origin.previous if origin.wrapper and isinstance(origin.previous, Pipeline) else None
 
     @property
     def pipeline(self) -> Pipeline | None:
@@ -144,9 +132,6 @@ class Platform(Resource):
 class PipelineVersion(KubernetesObject):
     target = BACKEND
     generated = True
-
-    def schema(self) -> tuple[SchemaRelease, str]:
-        return _schema_release(self.context)._replace(consumer=Consumer.CRD), self.kind
 
 
 def _ports(definitions: Node) -> Ports:
@@ -181,3 +166,41 @@ def _results(outputs: Node) -> Iterator[Link]:
                 yield Link(
                     entry.name, entry, task, selector["outputParameterKey"] or selector["outputArtifactKey"] or None
                 )
+
+
+def _plain_keys(node: Node) -> set[str]:
+    return {key.lower().replace("_", "") for key in node.fields}
+
+
+def _pipeline_in(root: Node) -> Node | None:
+    for node in (root, *(root[key] for key in _KEYS_IN_PIPELINE_JOB)):
+        if len(_plain_keys(node) & {"pipelineinfo", "deploymentspec", "root"}) > 1:
+            return node
+    return None
+
+
+def _platform_in(root: Node) -> Node | None:
+    return root if _plain_keys(root.get("platforms", "kubernetes")) & {"deploymentspec", "pipelineconfig"} else None
+
+
+def _in_pipeline_version(node: Node) -> Iterator[Held]:
+    if pipeline := node.get("spec", "pipelineSpec"):
+        yield Held(pipeline, _PIPELINE)
+        yield Held(node.get("spec", "platformSpec"), _PLATFORM)
+
+
+def _schema(name: str, consumer: Consumer = Consumer.PROTOBUF) -> SchemaFor:
+    return lambda targets: definition(SchemaRelease(BACKEND, targets.kfp_backend[:2], consumer), name)
+
+
+_FAMILY = "Pipelines, v2"
+_MARKERS = Markers(words=("pipeline", "platforms"), entries=(("pipelineInfo", ""),))
+_PIPELINE = ContentKind("PipelineSpec", _FAMILY, _pipeline_in, Pipeline, _MARKERS, _schema("PipelineSpec"), PYYAML)
+_PLATFORM = ContentKind("PlatformSpec", _FAMILY, _platform_in, Platform, _MARKERS, _schema("PlatformSpec"), PYYAML)
+_VERSION = Version(ANY_VERSION, PipelineVersion, _schema("PipelineVersion", Consumer.CRD))
+
+RECORDS = (
+    _PIPELINE,
+    _PLATFORM,
+    KindRecord("pipelines.kubeflow.org", "PipelineVersion", _FAMILY, (_VERSION,), _MARKERS, holds=_in_pipeline_version),
+)

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.graphs import Graph, Link, Port, Ports, Task
+from jobs_lint.kinds.records import ContentKind, Markers
+from jobs_lint.kinds.sniffing import COLON
 from jobs_lint.kubernetes.pods import Program
-from jobs_lint.schemas.shapes import Consumer, SchemaRelease
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.targets import COMPONENTS
-from jobs_lint.views.base import Context, Resource, View
+from jobs_lint.syntax.scalars import PYYAML
+from jobs_lint.targets import COMPONENTS, Targets
+from jobs_lint.views.base import Origin, Resource, View
 from jobs_lint.wording import closest
 
 INPUT_PLACEHOLDERS = ("inputValue", "inputPath", "inputUri", "inputMetadata", "inputOutputPortName", "isPresent")
@@ -22,7 +25,7 @@ def is_parameter_type(type_node: Node) -> bool:
     return next(iter(type_node.fields), type_node.text).lower() in _PARAMETER_TYPES.split()
 
 
-def component_kind(root: Node) -> str | None:
+def _component_kind(root: Node) -> str | None:
     """These files have no apiVersion or kind, so they are told by their shape."""
     if not {"container", "graph"}.isdisjoint(root["implementation"].fields):
         return "ComponentSpec"
@@ -41,20 +44,10 @@ def component_kind(root: Node) -> str | None:
 class ComponentFile(Resource):
     target = COMPONENTS
 
-    def __init__(self, node: Node, context: Context, kind: str) -> None:
-        super().__init__(node, context, kind)
-        self.runtime = context.targets.components or ("tangle" if self._is_tangles() else "kfp1")
-        self.context = context._replace(targets=context.targets._replace(components=self.runtime))
-        self.check_schema(SchemaRelease("tangle" if self.runtime == "tangle" else "kfp1", (), Consumer.COMPONENT), kind)
-
-    def _is_tangles(self) -> bool:
-        return self.kind != "ComponentSpec" or any(
-            (node.name == "componentRef" and not {"text", "favorited"}.isdisjoint(node.fields))
-            or (node.name == "arguments" and any("dynamicData" in entry.fields for entry in node.entries))
-            or (node.name == "inputs" and any("value" in item.fields for item in node))
-            or (node.name == "annotations" and any(key.startswith(_TANGLE_PREFIXES) for key in node.fields))
-            for node in self.node.walk()
-        )
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
+        self.runtime = self.targets.components
+        self.is_task = self.kind != "ComponentSpec"
 
     @property
     def root_task(self) -> Node:
@@ -62,10 +55,10 @@ class ComponentFile(Resource):
 
     @property
     def name(self) -> Node:
-        return self.node["name"] if self.kind == "ComponentSpec" else self.root_task.get("componentRef", "spec", "name")
+        return self.root_task.get("componentRef", "spec", "name") if self.is_task else self.node["name"]
 
     def parts(self) -> Iterator[View]:
-        if self.kind == "ComponentSpec":
+        if not self.is_task:
             yield from Component(self.node, self, is_nested=False).parts()
         else:
             graph = Graph(self.root_task["componentRef"], self, Ports(), Ports())
@@ -153,3 +146,43 @@ def _ports(listed: Node) -> Ports:
 def _link(entry: Node) -> Link:
     output, graph_input = entry["taskOutput"], entry.get("graphInput", "inputName")
     return Link(entry.name, entry, output["taskId"] or None, output["outputName"] or None, graph_input or None)
+
+
+def _has_tangles_fields(root: Node) -> bool:
+    return any(
+        (node.name == "componentRef" and not {"text", "favorited"}.isdisjoint(node.fields))
+        or (node.name == "arguments" and any("dynamicData" in entry.fields for entry in node.entries))
+        or (node.name == "inputs" and any("value" in item.fields for item in node))
+        or (node.name == "annotations" and any(key.startswith(_TANGLE_PREFIXES) for key in node.fields))
+        for node in root.walk()
+    )
+
+
+_OPENING = r"""[\s{"']{0,99}"""
+_MARKERS = Markers(
+    words=("impl", "componentref"),
+    entries=(
+        ("implementation", f"{_OPENING}(?:container|graph){COLON}"),
+        ("componentRef", f"{_OPENING}(?:spec|url){COLON}"),
+    ),
+)
+
+
+def _record(name: str) -> ContentKind:
+    def locate(root: Node) -> Node | None:
+        return root if _component_kind(root) == name else None
+
+    def settle_targets(root: Node, targets: Targets) -> Targets:
+        if targets.components:
+            return targets
+        is_tangles = name != "ComponentSpec" or _has_tangles_fields(root)
+        return targets._replace(components="tangle" if is_tangles else "kfp1")
+
+    def schema(targets: Targets) -> Shape:
+        file = "tangle" if targets.components == "tangle" else "kfp1"
+        return definition(SchemaRelease(file, (), Consumer.COMPONENT), name)
+
+    return ContentKind(name, "Pipelines, v1", locate, ComponentFile, _MARKERS, schema, PYYAML, settle_targets)
+
+
+RECORDS = (_record("ComponentSpec"), _record("TaskSpec"), _record("PipelineRunSpec"))

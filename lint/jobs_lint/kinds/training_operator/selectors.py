@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from jobs_lint.kinds.batch import BatchJob
-from jobs_lint.kinds.registry import RUNTIME_KINDS
+from jobs_lint.kinds.jobset import JobSet
+from jobs_lint.kinds.mpi import MPIJobV2
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kinds.training_operator.labels import JOB_NAME, is_operator_key, meaning
 from jobs_lint.kubernetes.objects import KubernetesObject
-from jobs_lint.kubernetes.pods import Pod, Workload
-from jobs_lint.kubernetes.selectors import Term, field_ref_terms, pod_sites
+from jobs_lint.kubernetes.pods import Pod
+from jobs_lint.kubernetes.selectors import Term
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
 
 _MOST_TERMS = 100  # each is weighed against the others
-_BATCH_KINDS = ("Job", "CronJob", "JobSet", *RUNTIME_KINDS)
 _BATCH_SUFFIXES = ("-launcher", "-node-0")
-_SELECTOR_MARKS = ("topologyKey", "kubectl", "fieldPath")
 
 
 class Selector(View):
@@ -78,9 +77,10 @@ class Selector(View):
     def names_batch_job(self) -> bool:
         """Kubernetes itself puts `job-name` on the pods of a batch Job, which MPI launchers and TrainJobs are."""
         names, job = self.job_names, self.subject
-        if job and job.is_mpi_v2 and (launcher := job.replicas.get("Launcher")) and self.pod is launcher.pod:
+        if isinstance(job, MPIJobV2) and (launcher := job.replicas.get("Launcher")) and self.pod is launcher.pod:
             return True
-        if not self.jobs and (self.host.kind in _BATCH_KINDS or any(name.endswith(_BATCH_SUFFIXES) for name in names)):
+        is_likely = isinstance(self.host, BatchJob | JobSet) or any(name.endswith(_BATCH_SUFFIXES) for name in names)
+        if is_likely and not self.jobs:
             return True
         return bool(names and self.nearest(BatchJob, (names[0], "Job"), lambda other: other.name.text == names[0]))
 
@@ -105,21 +105,16 @@ class Selector(View):
         return bool(self.nearest(KubernetesObject, (term.key, *term.texts[:1], "labels"), carries))
 
 
-def selectors_of(item: KubernetesObject) -> Iterator[Selector]:
-    if isinstance(item, Workload):
-        return selectors_in_pods(item)
-    return (part for part in item.parts() if isinstance(part, Selector))
-
-
-def selectors_in_pods(workload: Workload) -> Iterator[Selector]:
-    """The selectors in a workload's own pods that use an operator's key."""
-    text = workload.context.document.text
-    for pod in workload.pods if any(mark in text for mark in _SELECTOR_MARKS) else ():
-        for site, terms in pod_sites(pod.spec):
-            if any(is_operator_key(term.key) for term in terms):
-                yield Selector(site, workload, terms)
-        if isinstance(workload, TrainingJob) and "metadata.labels[" in text:
-            yield from (Selector(term.node, workload, [term], workload, pod) for term in field_ref_terms(pod.spec))
+def operator_selectors(item: KubernetesObject) -> Iterator[Selector]:
+    """An object's selectors that use an operator's key, or that can only mean the pods of an operator's job."""
+    for node, terms, subject in item.selectors():
+        has_operator_key = any(is_operator_key(term.key) for term in terms)
+        if subject is None and has_operator_key:
+            yield Selector(node, item, terms)
+        elif isinstance(subject, TrainingJob):
+            yield Selector(node, item, terms, subject)
+        elif isinstance(subject, Pod) and isinstance(item, TrainingJob) and has_operator_key:
+            yield Selector(node, item, terms, item, subject)
 
 
 def _label_sets(carrier: KubernetesObject, selecting_kind: str) -> Iterator[Node]:

@@ -1,0 +1,105 @@
+"""JobSet, by itself or as the template in one of Trainer's runtimes."""
+
+from collections.abc import Iterator
+
+from jobs_lint.kinds.batch import FAMILY, JobSpec
+from jobs_lint.kinds.records import KindRecord, Version
+from jobs_lint.kubernetes.workloads import Workload
+from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.targets import RANGES, TRAINER, Targets
+from jobs_lint.views.base import Origin, View
+from jobs_lint.views.numbers import Number, number_at
+
+ANCESTOR_LABEL = "trainer.kubeflow.org/trainjob-ancestor-step"
+
+
+class ReplicatedJob(JobSpec):
+    def __init__(self, entry: Node, jobset: "JobSet") -> None:
+        super().__init__(entry.get("template", "spec"), jobset, role=entry["name"].text)
+        self.entry, self.name, self.jobset = entry, entry["name"], jobset
+        self.ancestor = entry.get("template", "metadata", "labels", ANCESTOR_LABEL)
+        self.pods_per_job = self.count
+        jobs, pods = number_at(entry["replicas"], 1), self.pods_per_job
+        self.count = Number(jobs.value * pods.value, pods.node) if jobs and pods else None
+        self.pod.supplied_volumes = jobset.claimed_volumes
+
+    @property
+    def is_indexed(self) -> bool:
+        return self.node["completionMode"].absent or super().is_indexed
+
+    def host_name(self, index: int) -> str | None:
+        if not (self.pods_per_job and self.pods_per_job.value):
+            return None
+        return self.host_name_under(self.jobset.name, *divmod(index, self.pods_per_job.value))
+
+    def host_name_under(self, jobset_name: Node, job_index: int, pod_index: int) -> str | None:
+        """A runtime's JobSet takes its name from the TrainJob."""
+        network = self.jobset.jobset["network"]
+        has_names = network["enableDNSHostnames"].absent or network["enableDNSHostnames"].value is True
+        subdomain = jobset_name if network["subdomain"].absent else network["subdomain"]
+        if not (has_names and self.is_indexed and jobset_name and subdomain and self.name):
+            return None
+        return f"{jobset_name.text}-{self.name.text}-{job_index}-{pod_index}.{subdomain.text}"
+
+
+class JobSet(Workload):
+    success_condition = "Completed"
+    path_to_jobset_spec: tuple[str, ...] = ()
+
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
+        self.jobset = self.spec.get(*self.path_to_jobset_spec)
+        self.jobs = [ReplicatedJob(item, self) for item in self.jobset["replicatedJobs"] if item]
+
+    @property
+    def groups(self) -> list[ReplicatedJob]:
+        return self.jobs
+
+    @property
+    def deciding_group(self) -> ReplicatedJob | None:
+        named = self.jobset.get("successPolicy", "targetReplicatedJobs")
+        if named.open:
+            return None
+        if named.items:
+            return self.job(named.items[0].text) if len(named.items) == 1 else None
+        return self.jobs[0] if len(self.jobs) == 1 and self.lists_every_group else None
+
+    @property
+    def lists_every_group(self) -> bool:
+        listed = self.jobset["replicatedJobs"]
+        return not listed.open and all(item["name"] for item in listed)
+
+    @property
+    def claimed_volumes(self) -> tuple[Node, ...]:
+        """The names of the volumes that JobSet adds to every pod."""
+        policies = self.jobset["volumeClaimPolicies"]
+        if policies.unknown:
+            return (policies,)
+        return tuple(claim.get("metadata", "name") for policy in policies for claim in policy["templates"])
+
+    def parts(self) -> Iterator[View]:
+        yield from self.jobs
+        yield from super().parts()
+
+    def job(self, name: str) -> ReplicatedJob | None:
+        return next((job for job in self.jobs if job.name.text == name), None)
+
+    def lacks_job(self, name: str) -> bool:
+        return self.lists_every_group and self.job(name) is None
+
+
+def _schema(targets: Targets) -> Shape:
+    # JobSet is installed by itself, so the newest known one stands for it.
+    return definition(SchemaRelease(TRAINER, RANGES[TRAINER][1], Consumer.CRD), "JobSet")
+
+
+RECORDS = (
+    KindRecord(
+        "jobset.x-k8s.io",
+        "JobSet",
+        FAMILY,
+        (Version("v1alpha2", JobSet, _schema, is_assumed=True),),
+        retired=("v1alpha1",),
+    ),
+)

@@ -1,0 +1,109 @@
+"""The MPIJob: v1 is the training operator's, and v2beta1 the MPI operator's."""
+
+from collections.abc import Iterator
+
+from jobs_lint.kinds.records import KindRecord, Served, Version
+from jobs_lint.kinds.training_operator.jobs import (
+    FAMILY,
+    KUBEFLOW,
+    OperatorJob,
+    Replica,
+    TrainingJob,
+    operator_markers,
+    operator_schema,
+)
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.launch.commands import UNKNOWN
+from jobs_lint.launch.processes import Launch, command_of
+from jobs_lint.schemas.shapes import MPI_OPERATOR, Consumer, SchemaRelease, Shape, definition
+from jobs_lint.targets import OPERATOR, Targets
+from jobs_lint.views.base import View
+from jobs_lint.views.numbers import Number
+
+
+class MPIJob(TrainingJob):
+    replica_key = "mpiReplicaSpecs"
+    roles = ("Launcher", "Worker")
+    deciders = single_roles = ("Launcher",)
+    supplied_volumes = ("ssh-auth", "mpi-job-config", "mpi-job-kubectl")
+
+    @property
+    def required_role(self) -> str:
+        return "Launcher"
+
+    @property
+    def validates_role_case(self) -> bool:
+        return True
+
+    def default_count(self, role: str) -> int:
+        return 0 if role == "Worker" else 1
+
+    def parts(self) -> Iterator[View]:
+        yield from super().parts()
+        launcher, worker = self.replicas.get("Launcher"), self.replicas.get("Worker")
+        if not (launcher and worker and launcher.main_container and worker.main_container):
+            return
+        implementation, container = self.spec["mpiImplementation"], launcher.main_container
+        command = command_of(container) if implementation.absent or implementation.text == "OpenMPI" else UNKNOWN
+        hosts, gpus, slots = self.host_count(container, worker), worker.main_container.gpus, self.spec["slotsPerWorker"]
+        yield Launch(self, container, command, hosts, gpus, slots, is_mpi=True, default=1)
+
+    def host_count(self, launcher: Container, worker: Replica) -> Number | None:
+        """How many hosts the operator puts in the host file."""
+        launcher_too, workers = self.spec["runLauncherAsWorker"], worker.count
+        if launcher_too.unknown or not workers:
+            return None
+        return Number(workers.value + 1, workers.node) if launcher_too.value is True else workers
+
+
+class MPIJobV1(MPIJob, OperatorJob):
+    @property
+    def validates_names(self) -> bool:
+        return False
+
+    def host_name(self, role: str, index: int) -> None:
+        """It makes no Services: the launcher reaches the workers through `kubectl exec`."""
+
+    def host_count(self, launcher: Container, worker: Replica) -> Number | None:
+        # Some releases count a launcher with GPUs as a worker.
+        has_no_gpus = launcher.gpus == Number(0, launcher.limits)
+        return super().host_count(launcher, worker) if has_no_gpus else None
+
+
+class MPIJobV2(MPIJob):
+    @property
+    def validates_names(self) -> bool:
+        return True
+
+    @property
+    def needs_worker_pods(self) -> bool:
+        return True
+
+    def default_restart_policy(self, role: str) -> str:
+        return "OnFailure" if role == "Launcher" else "Never"
+
+    def host_name(self, role: str, index: int) -> str | None:
+        if not self.name:
+            return None
+        pod = "launcher" if role == "Launcher" else f"worker-{index}"
+        return f"{self.name.text}-{pod}.{self.name.text}"
+
+
+def _v2_schema(targets: Targets) -> Shape:
+    return definition(SchemaRelease(MPI_OPERATOR, (0, 8), Consumer.CRD), "MPIJob")
+
+
+RECORDS = (
+    KindRecord(
+        KUBEFLOW,
+        "MPIJob",
+        FAMILY,
+        (
+            Version("v2beta1", MPIJobV2, _v2_schema),
+            Version("v1", MPIJobV1, operator_schema("MPIJob"), Served(OPERATOR, first=(1, 4))),
+        ),
+        operator_markers("MPIJob"),
+        retired=("v1alpha1", "v1alpha2"),
+        telling_field=MPIJob.replica_key,
+    ),
+)

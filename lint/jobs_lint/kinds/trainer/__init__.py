@@ -1,0 +1,1 @@
+"""Kubeflow Trainer: TrainJobs and their runtimes."""

@@ -1,0 +1,66 @@
+"""The training operator's jobs for TensorFlow, XGBoost, Paddle, JAX and MXNet."""
+
+from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.kubernetes.workloads import Variables
+
+
+class TFJob(OperatorJob):
+    replica_key = "tfReplicaSpecs"
+    roles = ("Chief", "Master", "PS", "Worker", "Evaluator")
+    container_name = "tensorflow"
+    deciders = ("Chief", "Master", "Worker")
+    any_role_case = True
+
+    def variables_for(self, replica: Replica, container: Container) -> Variables:
+        is_distributed = (count := self.pod_count) and count.value > 1
+        return {"TF_CONFIG": None} if is_distributed and container.name.text == self.container_name else {}
+
+
+class XGBoostJob(OperatorJob):
+    replica_key = "xgbReplicaSpecs"
+    roles = ("Master", "Worker")
+    container_name = "xgboost"
+    deciders = single_roles = ("Master",)
+
+    @property
+    def required_role(self) -> str:
+        return "Master"
+
+    def variables_for(self, replica: Replica, container: Container) -> Variables:
+        return {
+            "MASTER_ADDR": self.host_name("Master", 0),
+            "MASTER_PORT": self.port_of("Master", default=9999),
+            "WORLD_SIZE": str(count.value) if (count := self.pod_count) else None,
+            "RANK": "0" if replica.role == "Master" else None,
+        }
+
+
+class PaddleJob(OperatorJob):
+    replica_key = "paddleReplicaSpecs"
+    roles = deciders = ("Master", "Worker")
+    container_name = "paddle"
+    scales_from = (1, 6)
+
+    def default_restart_policy(self, role: str) -> str:
+        return "OnFailure"
+
+    def variables_for(self, replica: Replica, container: Container) -> Variables:
+        return dict.fromkeys(("PADDLE_MASTER", "PADDLE_NNODES", "PADDLE_JOB_ID"))
+
+
+class JAXJob(OperatorJob):
+    replica_key = "jaxReplicaSpecs"
+    roles = deciders = ("Worker",)
+    container_name = "jax"
+    scales_from = (1, 9)
+
+    def variables_for(self, replica: Replica, container: Container) -> Variables:
+        return dict.fromkeys(("COORDINATOR_ADDRESS", "COORDINATOR_PORT", "NUM_PROCESSES", "PROCESS_ID"))
+
+
+class MXJob(OperatorJob):
+    replica_key = "mxReplicaSpecs"
+    roles = ("Scheduler", "Server", "Worker", "TunerTracker", "TunerServer", "Tuner")
+    container_name = "mxnet"
+    any_role_case = True

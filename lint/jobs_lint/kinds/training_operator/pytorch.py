@@ -1,0 +1,156 @@
+"""The PyTorchJob."""
+
+import re
+from collections.abc import Iterator
+
+from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
+from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.kubernetes.workloads import Variables
+from jobs_lint.launch.commands import Launcher, read_command
+from jobs_lint.launch.processes import Launch, command_of
+from jobs_lint.syntax.nodes import Node
+from jobs_lint.views.base import Origin, View
+from jobs_lint.views.numbers import Number, number_at
+
+MASTER_VARIABLES = (
+    *("MASTER_ADDR", "MASTER_PORT", "RANK", "WORLD_SIZE"),
+    *("PET_MASTER_ADDR", "PET_MASTER_PORT", "PET_NODE_RANK"),
+)
+_DEFAULT_PORT = 23456
+_OWN_NODE_COUNT = r"""--nnodes(?![= ]["']?\$[({]?PET_NNODES)"""
+_ELASTIC_VARIABLES = {
+    "maxRestarts": "PET_MAX_RESTARTS",
+    "rdzvId": "PET_RDZV_ID",
+    "rdzvConf": "PET_RDZV_CONF",
+    "nProcPerNode": "PET_NPROC_PER_NODE",
+}
+
+
+class PyTorchJob(OperatorJob):
+    replica_key = "pytorchReplicaSpecs"
+    roles = deciders = ("Master", "Worker")
+    container_name = "pytorch"
+    single_roles = ("Master",)
+    scales_from = (1, 4)
+
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(origin)
+        self.elastic_policy = self.spec["elasticPolicy"]
+
+    def parts(self) -> Iterator[View]:
+        yield from super().parts()
+        setting, pods = self.process_setting, self.pod_count
+        for container in self.main_containers:
+            yield Launch(self, container, command_of(container), pods, container.gpus, setting)
+
+    @property
+    def required_role(self) -> str | None:
+        return "Master" if self.release == (1, 3) else None
+
+    @property
+    def needs_worker_pods(self) -> bool:
+        return self.release >= (1, 9)
+
+    def default_restart_policy(self, role: str) -> str:
+        return "OnFailure"
+
+    def largest_count(self, replica: Replica) -> Number | None:
+        grows = replica.role == "Worker" and self.elastic_policy["metrics"]
+        return self.bound("maxReplicas") if grows else replica.count
+
+    @property
+    def main_containers(self) -> list[Container]:
+        return [container for replica in self.all_replicas if (container := replica.main_container)]
+
+    def bound(self, name: str) -> Number | None:
+        """`minReplicas` or `maxReplicas` after defaulting: the other bound, or else the Worker count."""
+        other = "minReplicas" if name == "maxReplicas" else "maxReplicas"
+        for written in (self.elastic_policy[name], self.elastic_policy[other]):
+            if not written.absent:
+                return number_at(written)
+        if worker := self.replicas.get("Worker"):
+            return worker.count
+        return Number(0, self.elastic_policy) if self.lacks("Worker") else None
+
+    @property
+    def process_setting(self) -> Node:
+        """The field from which the operator takes the number of processes in a pod."""
+        new, old = self.spec["nprocPerNode"], self.elastic_policy["nProcPerNode"]
+        if self.release == (1, 7) and "Master" not in self.replicas:
+            return old
+        return old if new.absent and self.elastic_policy and self.release >= (1, 5) else new
+
+    @property
+    def plainly_runs_no_torchrun(self) -> bool:
+        """With no `command`, arguments that are a whole Python line count too."""
+        commands = [
+            command_of(one) if one.node["command"] else read_command(one.node["args"], one.node["command"])
+            for one in self.main_containers
+        ]
+        return any(command.launcher in (Launcher.PYTHON, Launcher.IDLE) for command in commands)
+
+    @property
+    def overrides_node_count(self) -> bool:
+        """Whether an `--nnodes` flag, which beats the elasticPolicy, may be in play."""
+        words = (word.text for container in self.main_containers for word in container.words)
+        return bool(re.search(_OWN_NODE_COUNT, " ".join(words)))
+
+    @property
+    def is_scaled_from_outside(self) -> bool:
+        """Whether an HPA, a KEDA ScaledObject or the like may change the Worker count."""
+
+        def aims_here(other: KubernetesObject) -> bool:
+            name = other.spec.get("scaleTargetRef", "name")
+            return bool(other.spec["scaleTargetRef"]) and (not name or not self.name or name.text == self.name.text)
+
+        words = ("scaleTargetRef", self.kind)
+        return bool(
+            self.nearest(KubernetesObject, (*words, self.name.text), aims_here)
+            or self.nearest(KubernetesObject, words, aims_here, reach=2)
+        )
+
+    def variables_for(self, replica: Replica, container: Container) -> Variables:
+        variables: Variables = {"PYTHONUNBUFFERED": None}
+        has_master = "Master" in self.replicas
+        if self.release >= (1, 7):
+            variables["PET_NNODES"] = _text(self.pod_count)
+        if self.release >= (1, 8) or (self.release == (1, 7) and has_master):
+            variables["PET_NPROC_PER_NODE"] = self.process_setting.text or None
+        if has_master:
+            variables |= self._master_variables(replica)
+        if self.elastic_policy:
+            variables |= self._elastic_variables()
+        return variables
+
+    def _master_variables(self, replica: Replica) -> Variables:
+        is_master = replica.role == "Master"
+        address = "localhost" if is_master and self.release == (1, 3) else self.host_name("Master", 0)
+        port, rank = self.port_of("Master", _DEFAULT_PORT), "0" if is_master else None
+        variables = {"MASTER_ADDR": address, "MASTER_PORT": port, "RANK": rank, "WORLD_SIZE": self._world_size()}
+        if self.release < (1, 7):
+            return variables
+        return variables | {"PET_MASTER_ADDR": address, "PET_MASTER_PORT": port, "PET_NODE_RANK": rank}
+
+    def _world_size(self) -> str | None:
+        pods, setting = self.pod_count, self.spec["nprocPerNode"]
+        if not pods or (setting.unknown and self.release >= (1, 7)):
+            return None
+        processes = number_at(setting)
+        return str(pods.value * (processes.value if processes else 1))
+
+    def _elastic_variables(self) -> Variables:
+        policy = self.elastic_policy
+        host = self.host_name("Worker", 0) if policy["rdzvHost"].absent else policy["rdzvHost"].text
+        port = self.port_of("Worker", _DEFAULT_PORT) if policy["rdzvPort"].absent else policy["rdzvPort"].text
+        least, most = self.bound("minReplicas"), self.bound("maxReplicas")
+        return {
+            "PET_RDZV_ENDPOINT": f"{host}:{port}" if host and port else None,
+            "PET_RDZV_BACKEND": "c10d" if policy["rdzvBackend"].absent else policy["rdzvBackend"].string,
+            "PET_NNODES": f"{least.value}:{most.value}" if least and most else None,
+            **{name: policy[field].text or None for field, name in _ELASTIC_VARIABLES.items() if policy[field]},
+        }
+
+
+def _text(number: Number | None) -> str | None:
+    return str(number.value) if number else None
