@@ -19,16 +19,16 @@ from jobs_lint.syntax.parser import BadYaml
 from jobs_lint.syntax.source import Source
 from jobs_lint.views.base import Resource, View
 from jobs_lint.views.text import BrokenYaml, IdleSuppression, YamlDocument
-from jobs_lint.workspace.loading import Loaded, load
-from jobs_lint.workspace.repository import Repository
+from jobs_lint.workspace.loading import Loaded
+from jobs_lint.workspace.workspace import Workspace
 
 _DEEPEST_WRAPPING = 3
 
 
 class FileCheck:
-    def __init__(self, source: Source, profile: Profile, repository: Repository, *, keep_repairs: bool = False) -> None:
-        self.source, self.profile, self.repository = source, profile, repository
-        self._looks_like_ours = repository.registry.sniffer.looks_like_ours
+    def __init__(self, source: Source, profile: Profile, workspace: Workspace, *, keep_repairs: bool = False) -> None:
+        self.source, self.profile, self.workspace = source, profile, workspace
+        self._looks_like_ours = workspace.registry.sniffer.looks_like_ours
         self.result = Result()
         self.repairs: list[Repair] = []
         self._keep_repairs = keep_repairs  # a repair holds on to its document's tree
@@ -74,12 +74,11 @@ class FileCheck:
             self.result.fail(self.source.path, f"{describe_bug(error)}, on the document at line {line}")
 
     def _check(self, extent: Extent, depth: int) -> None:
-        targets = self.profile.targets
-        loaded = load(extent, self.repository.registry, targets, self.repository)
+        loaded = self.workspace.load(extent)
         raised = self._raise(loaded)
         # Only a document with findings is worth the search for a kustomization that completes it.
-        if raised and (adjust := self.repository.adjustment(self.source.path)):
-            loaded = load(extent, self.repository.registry, targets, self.repository, adjust)
+        if raised and (adjust := self.workspace.adjustment(self.source.path)):
+            loaded = self.workspace.load(extent, adjust)
             raised = self._raise(loaded)
         document = loaded.document
         if self._suppressions:

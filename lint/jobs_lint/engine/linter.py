@@ -16,7 +16,7 @@ from jobs_lint.syntax.extents import TOO_LARGE, holds_oversized_document
 from jobs_lint.syntax.source import Source
 from jobs_lint.workspace.files import NotAFile, display_path, files_under, read_bytes
 from jobs_lint.workspace.loading import read_in_its_dialect
-from jobs_lint.workspace.repository import Repository
+from jobs_lint.workspace.workspace import Workspace
 
 _MOST_FIX_PASSES = 100
 
@@ -47,7 +47,7 @@ class Linter:
         self.forget_context()
 
     def forget_context(self) -> None:
-        self.repository = Repository(self.plan.paths, self.registry, lambda path: self._profile(path).targets)
+        self.workspace = Workspace(self.plan.paths, self.registry, lambda path: self._profile(path).targets)
 
     def inputs(self, *, force_exclude: bool = False) -> list[Input]:
         found: dict[str, Input] = {}
@@ -109,7 +109,7 @@ class Linter:
         return all(one.name != rule or one in profile.rules for one in profile.known)
 
     def _file_check(self, source: Source, *, keep_repairs: bool = False) -> FileCheck:
-        return FileCheck(source, self._profile(source.path), self.repository, keep_repairs=keep_repairs)
+        return FileCheck(source, self._profile(source.path), self.workspace, keep_repairs=keep_repairs)
 
     def _profile(self, path: str) -> Profile:
         return self.configs.for_file(path).profile(path)

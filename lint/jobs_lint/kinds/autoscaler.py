@@ -13,6 +13,7 @@ from jobs_lint.kubernetes.objects import KubernetesObject, group_of
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import KUBERNETES
 from jobs_lint.views.base import Origin, View
+from jobs_lint.views.lookups import Lookup, nothing
 from jobs_lint.wording import closest
 
 FAMILY = "Where they concern a job"
@@ -52,17 +53,15 @@ class Autoscaler(KubernetesObject):
         return meant_training_kind(self.reference)
 
     @cached_property
-    def jobs(self) -> list[TrainingJob]:
-        name, kind = self.reference["name"].text, self.reference["kind"].text
-        return self.nearest(
-            TrainingJob,
-            (name, kind, "containers"),
-            lambda job: name and (job.name.text, job.kind) == (name, kind) and self.may_share_namespace(job),
-        )
+    def lookup(self) -> Lookup[TrainingJob]:
+        if not self.named_view:
+            return nothing()
+        jobs = self.neighbours.named(TrainingJob, self.reference["name"].text, self.namespace.text)
+        return jobs.where(lambda job: job.kind == self.reference["kind"].text)
 
     @property
     def job(self) -> TrainingJob | None:
-        return self.jobs[0] if len(self.jobs) == 1 else None
+        return self.lookup.found
 
 
 def meant_training_kind(reference: Node) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.kinds.training_operator.hosts import master_hosts
 from jobs_lint.kinds.training_operator.labels import OLD_KEYS
 from jobs_lint.kinds.training_operator.selectors import operator_selectors
-from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.objects import SERVICE, KubernetesObject
 from jobs_lint.kubernetes.selectors import Site, Term, equality_terms, label_selector_terms, pod_sites, prometheus_name
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
@@ -23,6 +23,17 @@ class OtherObject(KubernetesObject):
     @property
     def concerns_us(self) -> bool:
         return any(self.parts())
+
+    def pod_labels(self) -> Iterator[Node]:
+        if self.kind == "Pod":
+            yield self.metadata["labels"]
+        yield from (node.get("metadata", "labels") for node in self.spec.walk() if node.name == "template")
+
+    def selected_labels(self, other: KubernetesObject) -> Iterator[Node]:
+        if self.kind == "ServiceMonitor" and other.identity == SERVICE:
+            yield other.metadata["labels"]
+        elif self.kind != "ServiceMonitor" or other.kind != "Pod":
+            yield from other.pod_labels()
 
     def selectors(self) -> Iterator[Site]:
         spec = self.spec

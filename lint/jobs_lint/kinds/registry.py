@@ -23,6 +23,7 @@ class Registry:
         self.kinds = [record for record in self.records if isinstance(record, KindRecord)]
         self.content_kinds = [record for record in self.records if isinstance(record, ContentKind)]
         self.sniffer = Sniffer(self.kinds, self.content_kinds)
+        self._by_view: dict[type, list[GroupKind]] = {}
         self._by_name: dict[str, list[KindRecord]] = {}
         for record in self.kinds:
             namesakes = self._by_name.setdefault(record.name, [])
@@ -39,10 +40,15 @@ class Registry:
         version, namesakes = node["apiVersion"], self.named(node["kind"].text)
         return next((one for one in namesakes if not version or one.group == group_of(version.text)), None)
 
+    def may_hold_others(self, name: str) -> bool:
+        return name.endswith("List") or any(record.holds for record in self.named(name))
+
     def kinds_of(self, view: type[Resource]) -> list[GroupKind]:
         """The kinds whose objects can have this view."""
-        found = [one.identity for one in self.kinds if any(issubclass(each.view, view) for each in one.versions)]
-        return found + [one.identity for one in self.content_kinds if issubclass(one.view, view)]
+        if view not in self._by_view:
+            found = [one.identity for one in self.kinds if any(issubclass(each.view, view) for each in one.versions)]
+            self._by_view[view] = found + [one.identity for one in self.content_kinds if issubclass(one.view, view)]
+        return self._by_view[view]
 
     @property
     def job_labels(self) -> list[str]:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from jobs_lint.kubernetes.selectors import Site
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.views.base import Origin, Resource
+from jobs_lint.views.base import GroupKind, Origin, Resource
+
+SERVICE, NAMESPACE = GroupKind("", "Service"), GroupKind("", "Namespace")
 
 
 def group_of(api_version: str) -> str:
@@ -31,6 +33,14 @@ class KubernetesObject(Resource):
     def may_share_namespace(self, other: "KubernetesObject") -> bool:
         """An object with no namespace goes wherever it is applied."""
         return not (self.namespace and other.namespace) or self.namespace.text == other.namespace.text
+
+    def pod_labels(self) -> Iterator[Node]:
+        """The labels in each pod template that it has, or its own if it is a Pod."""
+        return iter(())
+
+    def selected_labels(self, other: "KubernetesObject") -> Iterator[Node]:
+        """The labels in another object that this one's selectors are matched against."""
+        return other.pod_labels()
 
     def selectors(self) -> Iterator[Site]:
         """The places where it picks other objects, or reads its own pods, by their labels."""

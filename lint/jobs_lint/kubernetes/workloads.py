@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.selectors import Site, field_ref_terms, pod_sites
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
 from jobs_lint.views.numbers import Number
 
@@ -65,6 +66,9 @@ class Workload(KubernetesObject, ABC):
             yield pod
             yield from pod.init_containers
             yield from pod.containers
+
+    def pod_labels(self) -> Iterator[Node]:
+        return (pod.labels for pod in self.pods)
 
     def selectors(self) -> Iterator[Site]:
         for pod in self.pods:

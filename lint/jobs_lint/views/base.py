@@ -1,23 +1,47 @@
 """What all views share: their node, their object, the targets, and the way to other objects."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Collection, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, overload
 
 from jobs_lint.schemas.walk import SchemaProblems
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
+from jobs_lint.views.lookups import Lookup, Scope
+
+if TYPE_CHECKING:
+    from jobs_lint.kubernetes.objects import KubernetesObject
 
 R = TypeVar("R", bound="Resource")
 
-_MOST_CANDIDATES = 20
+
+class GroupKind(NamedTuple):
+    group: str  # empty for Kubernetes' core group, and for files that are no Kubernetes objects
+    kind: str
 
 
 class Neighbours(Protocol):
-    def scopes(self, source: Source, words: tuple[str, ...]) -> "Iterator[Iterable[Resource]]":
-        """The objects whose text has all these words: in the same file, the same folder, then the repository."""
+    """The other objects in the workspace, as seen from one file. A view's class stands for every kind that has it."""
+
+    @overload
+    def named(self, kind: type[R], name: str, namespace: str = "") -> Lookup[R]: ...
+
+    @overload
+    def named(self, kind: GroupKind, name: str, namespace: str = "") -> "Lookup[KubernetesObject]": ...
+
+    def every(self, kind: type[R]) -> Lookup[R]: ...
+
+    def names(self, kind: type[R], within: Scope) -> Collection[str]:
+        """The names of such objects in the nearest scope that has any. An unknown name is empty."""
+
+    def labelled(self, kind: type[R], labels: Mapping[str, str | None]) -> Lookup[R]:
+        """The objects that write all these labels on themselves or on their pods. None stands for any value."""
+
+    def selecting(self, key: str, value: str | None) -> "Lookup[KubernetesObject]":
+        """The objects with a selector that reads this label, and may accept this value."""
+
+    def scaling(self, kind: str, name: str | None) -> "Lookup[KubernetesObject]":
+        """The objects whose `scaleTargetRef` has this kind and name. An unknown name is empty, and None is any."""
 
 
 class Context(NamedTuple):
@@ -25,11 +49,6 @@ class Context(NamedTuple):
     targets: Targets
     neighbours: Neighbours
     wrapped: bool = False  # inside another object, which may supply the name
-
-
-class GroupKind(NamedTuple):
-    group: str  # empty for Kubernetes' core group, and for files that are no Kubernetes objects
-    kind: str
 
 
 class Origin(NamedTuple):
@@ -53,18 +72,9 @@ class View:
     def targets(self) -> Targets:
         return self.resource.context.targets
 
-    def nearest(self, kind: type[R], words: Iterable[str], test: Callable[[R], object], reach: int = 3) -> list[R]:
-        """The objects that pass a test, from the nearest scope that has any. More than one is a tie.
-
-        `words` must all occur in such an object's text; they keep the search from parsing the repository.
-        A `reach` of 1 looks in this file only, and 2 in its folder too.
-        """
-        context = self.resource.context
-        for scope in islice(context.neighbours.scopes(context.document.source, tuple(words)), reach):
-            matches = (other for other in scope if isinstance(other, kind) and test(other))
-            if found := list(islice(matches, _MOST_CANDIDATES)):
-                return found
-        return []
+    @property
+    def neighbours(self) -> Neighbours:
+        return self.resource.context.neighbours
 
 
 class Resource(View):

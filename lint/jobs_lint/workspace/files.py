@@ -8,7 +8,8 @@ from typing import Any, BinaryIO
 
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.syntax.documents import TEMPLATE_SUFFIXES
-from jobs_lint.syntax.source import MAX_FILE_BYTES, MIB
+from jobs_lint.syntax.extents import holds_oversized_document
+from jobs_lint.syntax.source import MAX_FILE_BYTES, MIB, Source
 
 SUFFIXES = (".yaml", ".yml", ".json", *TEMPLATE_SUFFIXES)
 KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
@@ -110,6 +111,15 @@ def read_bytes(path: str, *, named: bool = False) -> bytes:
             return stream.read() if status.st_size else read_stream(stream)
     except OSError as error:
         raise Unreadable(f"cannot read it: {error.strerror}") from None
+
+
+def open_quietly(path: str) -> Source | None:
+    """For a file that is only context. If it cannot be read, that is said when it is checked itself."""
+    try:
+        data = read_bytes(path)
+        return None if holds_oversized_document(data) else Source.decode(path, data)
+    except (Unreadable, NotAFile, UnicodeError):
+        return None
 
 
 def read_stream(stream: BinaryIO) -> bytes:

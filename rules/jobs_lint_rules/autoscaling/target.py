@@ -6,11 +6,13 @@ from jobs_lint.kinds.autoscaler import Autoscaler
 from jobs_lint.kinds.training_operator.jobs import KUBEFLOW, KUBEFLOW_V1, TrainingJob
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kinds.training_operator.records import OPERATOR_JOBS
-from jobs_lint.kubernetes.objects import group_of
+from jobs_lint.kubernetes.objects import KubernetesObject, group_of
 from jobs_lint.rule import Problem, Put, SetValue, Severity, closest, code, dotted, safe_fix, unsafe_fix
+from jobs_lint.views.lookups import Scope
 from jobs_lint_rules.groups import AUTOSCALING
 
 _SCALABLE = "only a PyTorchJob, a PaddleJob or a JAXJob can be scaled"
+_MOST_NAMES = 200  # among more jobs than this, a similar name is chance
 
 
 @AUTOSCALING.rule(Severity.ERROR)
@@ -42,31 +44,35 @@ def hpa_target_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
         fix = safe_fix(SetValue(version, KUBEFLOW_V1) if version else Put(hpa.reference, ("apiVersion",), KUBEFLOW_V1))
         message = f"a {meant} is not in {code(version.text)}" if version else f"with no apiVersion, no {meant} is found"
         yield Problem(version, message, f"use `apiVersion: {KUBEFLOW_V1}`", fix=fix)
-    elif hpa.reference["name"] and not hpa.jobs:
+    elif hpa.reference["name"] and not hpa.lookup.may_exist:
         yield from _missed_neighbour(hpa)
 
 
 def _missed_neighbour(hpa: Autoscaler) -> Iterator[Problem]:
     name, kind = hpa.reference["name"], hpa.reference["kind"]
-    namesakes = hpa.nearest(TrainingJob, (name.text, "containers"), lambda job: job.name.text == name.text, reach=2)
-    if len(namesakes) == 1 and (job := namesakes[0]).kind != kind.text:
-        message = f"{code(name.text)} is a {job.kind}, not a {kind.text}"
-        yield Problem(kind, message, f"use {code(job.kind)}" if job.scales_from else _SCALABLE, {job.name: "the job"})
-    elif len(namesakes) == 1:
+    namesakes = hpa.neighbours.named(TrainingJob, name.text).within(Scope.FOLDER)
+    if not namesakes.may_exist:
+        yield from _similar_name(hpa, OPERATOR_JOBS[kind.text])
+    elif (job := namesakes.found) and job.kind != kind.text:
+        advice = f"use {code(job.kind)}" if job.scales_from else _SCALABLE
+        yield Problem(kind, f"{code(name.text)} is a {job.kind}, not a {kind.text}", advice, {job.name: "the job"})
+    elif job:
         message = f"the HPA is in namespace {code(hpa.namespace.text)}, and its job in {code(job.namespace.text)}"
-        yield Problem(
-            hpa.namespace, message, "put them in one namespace", {job.namespace: "the job's"}, Severity.WARNING
-        )
-    jobs = hpa.nearest(TrainingJob, (kind.text, "containers"), lambda job: job.kind == kind.text, reach=2)
-    if namesakes or not all(job.name for job in jobs):
+        related = {job.namespace: "the job's"}
+        yield Problem(hpa.namespace, message, "put them in one namespace", related, Severity.WARNING)
+
+
+def _similar_name(hpa: Autoscaler, view: type[TrainingJob]) -> Iterator[Problem]:
+    name, names = hpa.reference["name"], hpa.neighbours.names(view, within=Scope.FOLDER)
+    if "" in names or len(names) > _MOST_NAMES:  # a job whose name is unknown may be the one
         return
-    names = {job.name.text: job for job in jobs}
-    alike = [one for one in names if one in name.text or name.text in one]
-    is_alone_here = len(jobs) == 1 and jobs[0].node.source is hpa.node.source
-    if guess := closest(name.text, names) or next(iter(alike or (names if is_alone_here else ())), None):
-        message = f"there is no {kind.text} {code(name.text)} here, but there is {code(guess)}"
-        fix = unsafe_fix(SetValue(name, guess))
-        yield Problem(name, message, f"use {code(guess)}", {names[guess].name: "the job"}, Severity.WARNING, fix)
+    guess = closest(name.text, names) or next((one for one in names if one in name.text or name.text in one), None)
+    job = hpa.neighbours.named(view, guess).first if guess else hpa.neighbours.every(view).within(Scope.FILE).found
+    if job:
+        meant = job.name.text
+        message = f"there is no {job.kind} {code(name.text)} here, but there is {code(meant)}"
+        fix = unsafe_fix(SetValue(name, meant))
+        yield Problem(name, message, f"use {code(meant)}", {job.name: "the job"}, Severity.WARNING, fix)
 
 
 @AUTOSCALING.rule(Severity.ERROR)
@@ -83,23 +89,20 @@ def hpa_conflict(hpa: Autoscaler) -> Iterator[Problem]:
             name, f"the operator makes its own HPA for this job, which {outcome}", "keep one", {metrics: "from these"}
         )
         return
-
-    def is_rival(other: Autoscaler) -> bool:
-        is_earlier = (other.node.source.path, other.node.start) < (hpa.node.source.path, hpa.node.start)
-        same_target = (
-            other.reference["name"].text == name.text and other.reference["kind"].text == hpa.reference["kind"].text
-        )
-        return (
-            is_earlier
-            and same_target
-            and bool(other.name)
-            and other.name.text != hpa.name.text
-            and hpa.may_share_namespace(other)
-        )
-
+    if not (name and hpa.name):
+        return
     # HPAs in other files may be alternatives, such as one for each environment.
-    for rival in (
-        hpa.nearest(Autoscaler, ("scaleTargetRef", name.text), is_rival, reach=1)[:1] if name and hpa.name else ()
-    ):
+    others = hpa.neighbours.scaling(hpa.reference["kind"].text, name.text).within(Scope.FILE)
+    if rival := others.where(lambda other: _is_earlier_rival(other, hpa)).first:
         message = f"HPA {code(rival.name.text)} is aimed at this job too, so both stop with AmbiguousSelector"
-        yield Problem(name, message, "put all the metrics in one HPA", {rival.reference["name"]: "the other one"})
+        related = {rival.spec.get("scaleTargetRef", "name"): "the other one"}
+        yield Problem(name, message, "put all the metrics in one HPA", related)
+
+
+def _is_earlier_rival(other: KubernetesObject, hpa: Autoscaler) -> bool:
+    return (
+        isinstance(other, Autoscaler)
+        and other.node.start < hpa.node.start
+        and other.name.text not in ("", hpa.name.text)
+        and hpa.may_share_namespace(other)
+    )

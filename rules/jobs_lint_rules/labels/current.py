@@ -55,8 +55,7 @@ def _unmatched(selector: Selector, term: Term) -> Problem | None:
         return None
     place, shown = term.values[0] if term.values else term.node, code(term.texts[0])
     if key == JOB_NAME:
-        name = term.texts[0]
-        if not selector.jobs and selector.nearest(TrainJob, (name, "TrainJob"), lambda other: other.name.text == name):
+        if not selector.jobs.may_exist and selector.neighbours.named(TrainJob, term.texts[0]).first:
             return Problem(
                 term.node,
                 f"the pods of TrainJob {shown} do not have this label",

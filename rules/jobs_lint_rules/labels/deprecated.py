@@ -17,8 +17,7 @@ from jobs_lint.kinds.training_operator.labels import (
     TELLING_VALUES,
     operator_labels,
 )
-from jobs_lint.kinds.training_operator.selectors import Selector, operator_selectors
-from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kinds.training_operator.selectors import Selector
 from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.kubernetes.selectors import Term, equality_terms, placement_rules
 from jobs_lint.rule import OPERATOR, Fix, Node, Problem, Remove, Severity, code, safe_fix, unsafe_fix
@@ -82,7 +81,7 @@ def _is_tied(selector: Selector, term: Term) -> bool:
     return (
         any(one.key.startswith(PREFIX) for one in selector.terms)
         or any(not OLD_KEYS[one.key].generic or set(one.texts) & set(TELLING_VALUES) for one in old)
-        or bool(selector.jobs)
+        or selector.is_aimed_at_a_job
         # Weaker ties count only in a selector that says nothing else about its pods.
         or (not selector.own_labels and (is_pair or is_own))
     )
@@ -143,12 +142,7 @@ def _written_as_label(job: TrainingJob) -> Iterator[Problem]:
 
 
 def _is_read(job: TrainingJob, label: Term) -> bool:
-    def reads(other: KubernetesObject) -> bool:
-        terms = (term for selector in operator_selectors(other) for term in selector.terms if term.key == label.key)
-        return any(not term.texts or not label.texts or label.texts[0] in term.texts for term in terms)
-
-    searches = ((label.key, *label.texts), (label.key,))
-    return reads(job) or any(job.nearest(KubernetesObject, words, reads) for words in searches)
+    return job.neighbours.selecting(label.key, label.texts[0] if label.texts else None).may_exist
 
 
 @deprecated_label.also

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.kinds.mpi import MPIJob, MPIJobV1
 from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.jobs import RESTART_POLICIES, OperatorJob, Replica, TrainingJob
-from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.objects import NAMESPACE
 from jobs_lint.rule import Move, Problem, Remove, Severity, code, plural, safe_fix, unsafe_fix, written
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import one_of
@@ -121,12 +121,8 @@ def sidecar_blocks_completion(replica: Replica) -> Iterator[Problem]:
         return
     if pod.metadata.get("annotations", "sidecar.istio.io/nativeSidecar"):
         return
-
-    def is_its_namespace(other: KubernetesObject) -> bool:
-        return other.kind == "Namespace" and other.name.text == job.namespace.text
-
-    found = job.nearest(KubernetesObject, ("kind", "Namespace", job.namespace.text), is_its_namespace)
-    labels = found[0].metadata["labels"] if len(found) == 1 else None
+    namespace = job.neighbours.named(NAMESPACE, job.namespace.text).found
+    labels = namespace.metadata["labels"] if namespace else None
     if labels and (switch := labels["istio-injection"] or labels["istio.io/rev"]) and switch.text != "disabled":
         if any("quitquitquit" in written(node).text for node in job.spec.walk()):  # the job stops the proxy itself
             return

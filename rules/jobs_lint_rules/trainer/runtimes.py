@@ -16,17 +16,18 @@ def runtime_not_found(job: TrainJob) -> Iterator[Problem]:
     `runtimeRef.kind` defaults to `ClusterTrainingRuntime`, and a `TrainingRuntime` must be in the job's
     namespace. A runtime that is nowhere in the repository may be installed in the cluster, so nothing is said.
     """
-    others = [] if job.runtime else job.runtimes_by_name(usable=False)
-    if others and not job.runtimes_by_name(usable=True):
-        other, name = others[0], code(job.anchor.text)
-        if other.kind != job.runtime_kind:
-            message, advice = (
-                f"{name} is a {other.kind}, not a {job.runtime_kind}",
-                f"set `runtimeRef.kind: {other.kind}`",
-            )
-        else:
-            message, advice = f"{name} is in namespace {code(other.namespace.text)}, not the job's", "use one namespace"
-        yield Problem(job.anchor, message, advice, {other.name: "the runtime"})
+    if job.runtime_lookup.may_exist or not job.runtime_kind:
+        return
+    other = job.neighbours.named(Runtime, job.anchor.text).first
+    if not other:
+        return
+    name, related = code(job.anchor.text), {other.name: "the runtime"}
+    if other.kind != job.runtime_kind:
+        message = f"{name} is a {other.kind}, not a {job.runtime_kind}"
+        yield Problem(job.anchor, message, f"set `runtimeRef.kind: {other.kind}`", related)
+    else:
+        message = f"{name} is in namespace {code(other.namespace.text)}, not the job's"
+        yield Problem(job.anchor, message, "use one namespace", related)
 
 
 @TRAINER.rule(Severity.WARNING)

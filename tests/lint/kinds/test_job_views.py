@@ -6,8 +6,7 @@ from jobs_lint.kinds.registry import built_in_kinds
 from jobs_lint.syntax.extents import split
 from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
-from jobs_lint.workspace.loading import load
-from jobs_lint.workspace.repository import Repository
+from jobs_lint.workspace.workspace import Workspace
 
 TRAINER_STEP = "metadata: {labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}},"
 
@@ -15,8 +14,8 @@ TRAINER_STEP = "metadata: {labels: {trainer.kubeflow.org/trainjob-ancestor-step:
 def view(text, **releases):
     """The first object in a file."""
     targets = Targets().updated({name.replace("_", "-"): release for name, release in releases.items()})
-    workspace = Repository([], built_in_kinds(), lambda path: targets)
-    return load(next(split(Source("job.yaml", text))), built_in_kinds(), targets, workspace).resources[0]
+    workspace = Workspace([], built_in_kinds(), lambda path: targets)
+    return workspace.load(next(split(Source("job.yaml", text)))).resources[0]
 
 
 def manifest(api_version, kind, spec, name="fit"):

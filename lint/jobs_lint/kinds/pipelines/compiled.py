@@ -12,6 +12,7 @@ from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.scalars import PYYAML
 from jobs_lint.targets import BACKEND
 from jobs_lint.views.base import Origin, Resource, View
+from jobs_lint.views.lookups import Scope
 
 _SUPPLIED_BY_BACKEND = ("TASK_FINAL_STATUS", "TASK_CONFIG")
 _KEYS_IN_PIPELINE_JOB = ("pipelineSpec", "pipeline_spec")
@@ -125,8 +126,7 @@ class Platform(Resource):
 
     @property
     def pipeline(self) -> Pipeline | None:
-        found = [self._pipeline] if self._pipeline else self.nearest(Pipeline, ("root",), bool, reach=1)
-        return found[0] if len(found) == 1 else None
+        return self._pipeline or self.neighbours.every(Pipeline).within(Scope.FILE).found
 
 
 class PipelineVersion(KubernetesObject):

@@ -14,6 +14,7 @@ from jobs_lint.launch.processes import Launch
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.targets import TRAINER
 from jobs_lint.views.base import Origin, View
+from jobs_lint.views.lookups import Lookup, nothing
 from jobs_lint.views.numbers import number_at
 
 DEFAULT_RUNTIME_KIND = "ClusterTrainingRuntime"
@@ -94,20 +95,17 @@ class TrainJob(Workload):
         is_ours = group.absent or group.text == TRAINER_GROUP
         return None if kind.unknown or not is_ours else kind.text or DEFAULT_RUNTIME_KIND
 
-    def runtimes_by_name(self, *, usable: bool) -> list[Runtime]:
-        """The nearest runtimes with the referenced name: those this job can use, or those it cannot."""
-        name = self.reference["name"].text
-
-        def test(runtime: Runtime) -> bool:
-            reachable = not runtime.is_namespaced or self.may_share_namespace(runtime)
-            return runtime.name.text == name and usable == (runtime.kind == self.runtime_kind and reachable)
-
-        return self.nearest(Runtime, (name, "containers", "replicatedJobs"), test) if name and self.runtime_kind else []
-
     @cached_property
+    def runtime_lookup(self) -> Lookup[Runtime]:
+        if not self.runtime_kind:
+            return nothing()
+        is_namespaced = self.runtime_kind != DEFAULT_RUNTIME_KIND
+        runtimes = self.neighbours.named(Runtime, self.anchor.text, self.namespace.text if is_namespaced else "")
+        return runtimes.where(lambda runtime: runtime.kind == self.runtime_kind)
+
+    @property
     def runtime(self) -> Runtime | None:
-        found = self.runtimes_by_name(usable=True)
-        return found[0] if len(found) == 1 else None
+        return self.runtime_lookup.found
 
     def _launch_alone(self) -> Launch | None:
         """What the job gives by itself holds with any runtime."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
-from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.objects import SERVICE, KubernetesObject
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
 
@@ -22,25 +22,18 @@ class MasterHost(View):
 
     @cached_property
     def job(self) -> TrainingJob | None:
-        def is_meant(job: TrainingJob) -> bool:
-            in_reach = (
-                job.namespace.text in ("", self.namespace) if self.namespace else self.owner.may_share_namespace(job)
-            )
-            return job.name.text == self.job_name and in_reach
-
-        if isinstance(self.owner, TrainingJob) and is_meant(self.owner):
-            return self.owner
-        found = self.nearest(TrainingJob, (self.job_name, "containers"), is_meant)
-        return found[0] if len(found) == 1 else None
+        owner, namespace = self.owner, self.namespace or self.owner.namespace.text
+        if (
+            isinstance(owner, TrainingJob)
+            and owner.name.text == self.job_name
+            and owner.namespace.text in ("", namespace)
+        ):
+            return owner
+        return self.neighbours.named(TrainingJob, self.job_name, namespace).found
 
     @property
     def has_own_service(self) -> bool:
-        name = self.job_name + SUFFIX
-        return bool(
-            self.nearest(
-                KubernetesObject, (name, "Service"), lambda one: (one.kind, one.name.text) == ("Service", name)
-            )
-        )
+        return self.neighbours.named(SERVICE, self.job_name + SUFFIX).may_exist
 
 
 def master_hosts(item: KubernetesObject) -> Iterator[MasterHost]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
-from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import Variables
 from jobs_lint.launch.commands import Launcher, read_command
 from jobs_lint.launch.processes import Launch, command_of
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import Origin, View
+from jobs_lint.views.lookups import Scope
 from jobs_lint.views.numbers import Number, number_at
 
 MASTER_VARIABLES = (
@@ -99,16 +99,10 @@ class PyTorchJob(OperatorJob):
     @property
     def is_scaled_from_outside(self) -> bool:
         """Whether an HPA, a KEDA ScaledObject or the like may change the Worker count."""
-
-        def aims_here(other: KubernetesObject) -> bool:
-            name = other.spec.get("scaleTargetRef", "name")
-            return bool(other.spec["scaleTargetRef"]) and (not name or not self.name or name.text == self.name.text)
-
-        words = ("scaleTargetRef", self.kind)
-        return bool(
-            self.nearest(KubernetesObject, (*words, self.name.text), aims_here)
-            or self.nearest(KubernetesObject, words, aims_here, reach=2)
-        )
+        if self.neighbours.scaling(self.kind, self.name.string).may_exist:
+            return True
+        # One whose target a template names is taken to be this job's only if it stands near.
+        return self.neighbours.scaling(self.kind, "").within(Scope.FOLDER).may_exist
 
     def variables_for(self, replica: Replica, container: Container) -> Variables:
         variables: Variables = {"PYTHONUNBUFFERED": None}

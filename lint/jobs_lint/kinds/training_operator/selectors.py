@@ -1,6 +1,6 @@
 """A selector that uses the operators' labels, and the jobs that it is aimed at."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from jobs_lint.kinds.batch import BatchJob
@@ -13,6 +13,7 @@ from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.kubernetes.selectors import Term
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
+from jobs_lint.views.lookups import Lookup, exactly
 
 _MOST_TERMS = 100  # each is weighed against the others
 _BATCH_SUFFIXES = ("-launcher", "-node-0")
@@ -35,20 +36,20 @@ class Selector(View):
         return [text for term in self.terms if meaning(term.key) == JOB_NAME for text in term.texts]
 
     @cached_property
-    def jobs(self) -> list[TrainingJob]:
-        """The nearest jobs that it is aimed at. More than one is a tie."""
+    def jobs(self) -> Lookup[TrainingJob]:
+        """The jobs that it is aimed at."""
         if self.subject:
-            return [self.subject]
+            return exactly(self.subject)
         host, names = self.host, self.job_names
         if isinstance(host, TrainingJob) and host.name.text in names:
-            return [host]
+            return exactly(host)
         if names:
-            return self.nearest(
-                TrainingJob,
-                (names[0], "containers"),
-                lambda job: job.name.text == names[0] and host.may_share_namespace(job),
-            )
-        return self._carrying_own_labels()
+            return self.neighbours.named(TrainingJob, names[0], host.namespace.text)
+        return self._jobs_with_own_labels()
+
+    @property
+    def is_aimed_at_a_job(self) -> bool:
+        return self.jobs.first is not None
 
     @cached_property
     def own_labels(self) -> dict[str, str]:
@@ -56,22 +57,24 @@ class Selector(View):
         terms = (term for term in self.terms if term.requires and not is_operator_key(term.key))
         return {term.key: term.texts[0] for term in terms if len(term.texts) == 1}
 
-    def _carrying_own_labels(self, besides: TrainingJob | None = None) -> list[TrainingJob]:
-        own = self.own_labels
+    def _jobs_with_own_labels(self) -> Lookup[TrainingJob]:
+        def has_them_all(pod: Pod) -> bool:
+            return all(pod.labels[key].text == value for key, value in self.own_labels.items())
 
-        def carries_them(job: TrainingJob) -> bool:
-            is_new = not besides or job.name.text != besides.name.text
-            return is_new and any(all(pod.labels[key].text == value for key, value in own.items()) for pod in job.pods)
-
-        return self.nearest(TrainingJob, (*own.values(), "containers"), carries_them) if own else []
+        return self.neighbours.labelled(TrainingJob, self.own_labels).where(
+            lambda job: any(map(has_them_all, job.pods))
+        )
 
     @cached_property
     def job(self) -> TrainingJob | None:
         """The one job whose pods it selects, if it cannot mean any other."""
-        if len(self.jobs) != 1 or len(set(self.job_names)) > 1:
+        job = self.jobs.found
+        if not job or len(set(self.job_names)) > 1:
             return None
-        is_named = self.subject or self.job_names
-        return self.jobs[0] if is_named or not self._carrying_own_labels(besides=self.jobs[0]) else None
+        if self.subject or self.job_names:
+            return job
+        others = self._jobs_with_own_labels().where(lambda other: other.name.text != job.name.text)
+        return None if others.may_exist else job
 
     @property
     def names_batch_job(self) -> bool:
@@ -80,29 +83,30 @@ class Selector(View):
         if isinstance(job, MPIJobV2) and (launcher := job.replicas.get("Launcher")) and self.pod is launcher.pod:
             return True
         is_likely = isinstance(self.host, BatchJob | JobSet) or any(name.endswith(_BATCH_SUFFIXES) for name in names)
-        if is_likely and not self.jobs:
+        if is_likely and not self.is_aimed_at_a_job:
             return True
-        return bool(names and self.nearest(BatchJob, (names[0], "Job"), lambda other: other.name.text == names[0]))
+        return bool(names) and self.neighbours.named(BatchJob, names[0]).may_exist
 
     def is_set_by_hand(self, term: Term) -> bool:
         """Whether something in the repository writes this label itself, so that the term does match."""
 
-        def matches(labels: Node) -> bool:
-            label = labels[term.key]
-            return label.unknown or (bool(label) and (not term.texts or label.text in term.texts))
+        def may_match(labels: Node) -> bool:
+            return labels[term.key].unknown or _matches(term, labels)
 
-        if self.jobs:
-            if any(matches(pod.labels) for job in self.jobs for pod in ([self.pod] if self.pod else job.pods)):
-                return True
-            if self.subject:
-                return False
+        if self.subject:
+            return any(map(may_match, [self.pod.labels] if self.pod else self.subject.pod_labels()))
+        nearest = self.jobs.within(self.jobs.scope)
+        if self.is_aimed_at_a_job and nearest.where(lambda job: any(map(may_match, job.pod_labels()))).may_exist:
+            return True
 
         def carries(other: KubernetesObject) -> bool:
-            if self.jobs and isinstance(other, TrainingJob):
+            if self.is_aimed_at_a_job and isinstance(other, TrainingJob):
                 return False
-            return any(labels[term.key] and matches(labels) for labels in _label_sets(other, self.host.kind))
+            return any(_matches(term, labels) for labels in self.host.selected_labels(other))
 
-        return bool(self.nearest(KubernetesObject, (term.key, *term.texts[:1], "labels"), carries))
+        values: Sequence[str | None] = term.texts or [None]
+        lookups = (self.neighbours.labelled(KubernetesObject, {term.key: value}) for value in values)
+        return any(lookup.where(carries).may_exist for lookup in lookups)
 
 
 def operator_selectors(item: KubernetesObject) -> Iterator[Selector]:
@@ -117,7 +121,6 @@ def operator_selectors(item: KubernetesObject) -> Iterator[Selector]:
             yield Selector(node, item, terms, item, subject)
 
 
-def _label_sets(carrier: KubernetesObject, selecting_kind: str) -> Iterator[Node]:
-    if carrier.kind == ("Service" if selecting_kind == "ServiceMonitor" else "Pod"):
-        yield carrier.metadata["labels"]
-    yield from (node.get("metadata", "labels") for node in carrier.spec.walk() if node.name == "template")
+def _matches(term: Term, labels: Node) -> bool:
+    label = labels[term.key]
+    return bool(label) and (not term.texts or label.text in term.texts)

@@ -1,0 +1,103 @@
+"""Which documents of one scope hold which objects. Each part is built when a question first needs it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from jobs_lint.kinds.registry import Registry
+from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.syntax.extents import Extent
+from jobs_lint.views.base import GroupKind, Resource
+from jobs_lint.workspace.facets import Facet
+from jobs_lint.workspace.headers import Header, plain_header
+
+
+class Entry:
+    """One document. It keeps what it has learnt of its objects, and not their trees."""
+
+    def __init__(self, extent: Extent, load: Callable[[Extent], list[Resource]]) -> None:
+        self.extent, self._load = extent, load
+        self._pairs: dict[Facet, list[set[tuple[str, str]]]] = {}
+
+    def objects(self) -> list[Resource]:
+        return self._load(self.extent)
+
+    def mentions(self, word: str) -> bool:
+        return self.extent.source.text.find(word, self.extent.start, self.extent.end) >= 0
+
+    @cached_property
+    def plain_header(self) -> Header | None:
+        return plain_header(self.extent.text)
+
+    @cached_property
+    def headers(self) -> list[Header]:
+        return [header_of(item) for item in self.objects()]
+
+    def pairs(self, facet: Facet) -> list[set[tuple[str, str]]]:
+        if facet not in self._pairs:
+            objects = self.objects()
+            self._pairs[facet] = [set(facet(one)) if isinstance(one, KubernetesObject) else set() for one in objects]
+        return self._pairs[facet]
+
+
+class Reference(NamedTuple):
+    entry: Entry
+    position: int  # among the document's objects
+    header: Header
+
+
+Namesakes = dict[str, list[Reference]]  # by namespace
+
+
+class Index:
+    def __init__(self, entries: Sequence[Entry], registry: Registry, is_patched: Callable[[str], bool]) -> None:
+        self._entries, self._registry, self._is_patched = entries, registry, is_patched
+        self._by_name: dict[GroupKind, dict[str, Namesakes]] = {}
+        self._by_value: dict[tuple[Facet, str], dict[str, list[Reference]]] = {}
+
+    def by_name(self, identity: GroupKind) -> dict[str, Namesakes]:
+        if identity not in self._by_name:
+            names: dict[str, Namesakes] = {}
+            for reference in self._of_kind(identity):
+                header = reference.header
+                names.setdefault(header.name, {}).setdefault(header.namespace, []).append(reference)
+            self._by_name[identity] = names
+        return self._by_name[identity]
+
+    def by_value(self, facet: Facet, key: str) -> dict[str, list[Reference]]:
+        """The objects that have this key in a facet, by their value for it."""
+        if (facet, key) not in self._by_value:
+            values: dict[str, list[Reference]] = {}
+            for value, reference in self._with_key(facet, key):
+                values.setdefault(value, []).append(reference)
+            self._by_value[facet, key] = values
+        return self._by_value[facet, key]
+
+    def _of_kind(self, identity: GroupKind) -> Iterator[Reference]:
+        # A Kubernetes object spells out its kind. Any document may be of a kind that is told by its content.
+        word = "" if any(kind.identity == identity for kind in self._registry.content_kinds) else identity.kind
+        for entry in self._entries:
+            if entry.mentions(word):
+                references = (Reference(entry, *numbered) for numbered in enumerate(self._headers(entry, identity)))
+                yield from (reference for reference in references if reference.header.identity == identity)
+
+    def _headers(self, entry: Entry, wanted: GroupKind) -> list[Header]:
+        header = entry.plain_header
+        if header is None or self._registry.may_hold_others(header.identity.kind):
+            return entry.headers
+        # A kustomization may give the object another name.
+        return entry.headers if header.identity == wanted and self._is_patched(entry.extent.source.path) else [header]
+
+    def _with_key(self, facet: Facet, key: str) -> Iterator[tuple[str, Reference]]:
+        spellings = {key, re.sub(r"\W", "_", key)}  # the second is Prometheus's
+        for entry in self._entries:
+            if not any(map(entry.mentions, spellings)):
+                continue
+            for position, pairs in enumerate(entry.pairs(facet)):
+                reference = Reference(entry, position, entry.headers[position])
+                yield from ((value, reference) for name, value in sorted(pairs) if name == key)
+
+
+def header_of(item: Resource) -> Header:
+    return Header(item.identity, item.name.text, item.namespace.text if isinstance(item, KubernetesObject) else "")

@@ -1,0 +1,104 @@
+"""Answers a rule's questions about other objects, as seen from one file."""
+
+from collections import ChainMap
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import chain, islice
+from typing import Any
+
+from jobs_lint.kinds.registry import Registry
+from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.views.base import GroupKind, R, Resource
+from jobs_lint.views.lookups import Lookup, Scope
+from jobs_lint.workspace.facets import UNKNOWN_VALUE, Facet, scaled_object, selected_labels, written_labels
+from jobs_lint.workspace.index import Index, Reference, header_of
+
+
+class FileNeighbours:
+    def __init__(self, path: str, index_of: Callable[[Scope], Index], registry: Registry) -> None:
+        self._path, self._index_of, self._registry = path, index_of, registry
+
+    def named(self, kind: type[Resource] | GroupKind, name: str, namespace: str = "") -> Lookup[Any]:
+        """An object with no namespace goes wherever it is applied, so it is found in any."""
+        identities = [kind] if isinstance(kind, GroupKind) else self._registry.kinds_of(kind)
+
+        def references(index: Index) -> Iterator[Reference]:
+            for identity in identities:
+                namesakes = index.by_name(identity).get(name, {})
+                for one in (namespace, "") if namespace else namesakes:
+                    yield from namesakes.get(one, ())
+
+        view = KubernetesObject if isinstance(kind, GroupKind) else kind
+        return self._lookup(view, references if name else lambda index: ())
+
+    def every(self, kind: type[R]) -> Lookup[R]:
+        def references(index: Index) -> Iterator[Reference]:
+            for identity in self._registry.kinds_of(kind):
+                for namesakes in index.by_name(identity).values():
+                    yield from chain.from_iterable(namesakes.values())
+
+        return self._lookup(kind, references)
+
+    def names(self, kind: type[Resource], within: Scope) -> Collection[str]:
+        for scope in islice(Scope, within):
+            index = self._index_of(scope)
+            if found := [names for identity in self._registry.kinds_of(kind) if (names := index.by_name(identity))]:
+                return ChainMap(*found)
+        return ()
+
+    def labelled(self, kind: type[R], labels: Mapping[str, str | None]) -> Lookup[R]:
+        def has_them_all(reference: Reference) -> bool:
+            pairs = reference.entry.pairs(written_labels)[reference.position]
+            keys = {key for key, _ in pairs}
+            return all(key in keys if value is None else (key, value) in pairs for key, value in labels.items())
+
+        def references(index: Index) -> Iterator[Reference]:
+            rarest = min((_having(index, written_labels, key, value) for key, value in labels.items()), key=_size)
+            return filter(has_them_all, chain.from_iterable(rarest))
+
+        return self._lookup(kind, references if labels else lambda index: ())
+
+    def selecting(self, key: str, value: str | None) -> Lookup[KubernetesObject]:
+        def references(index: Index) -> Iterator[Reference]:
+            yield from chain.from_iterable(_having(index, selected_labels, key, value))
+            if value:
+                yield from chain.from_iterable(_having(index, selected_labels, key, UNKNOWN_VALUE))
+
+        return self._lookup(KubernetesObject, references)
+
+    def scaling(self, kind: str, name: str | None) -> Lookup[KubernetesObject]:
+        return self._lookup(
+            KubernetesObject, lambda index: chain.from_iterable(_having(index, scaled_object, kind, name))
+        )
+
+    def _lookup(self, view: type[R], references: Callable[[Index], Iterable[Reference]]) -> Lookup[R]:
+        identities = None if view is KubernetesObject else self._registry.kinds_of(view)
+
+        def search(scope: Scope) -> Iterator[R]:
+            seen = set()
+            for reference in references(self._index_of(scope)):
+                if reference in seen or not (identities is None or reference.header.identity in identities):
+                    continue
+                seen.add(reference)
+                # This file on disk may differ from the text that is being checked.
+                is_stale = scope is not Scope.FILE and reference.entry.extent.source.path == self._path
+                if not is_stale and isinstance(item := _parsed(reference), view):
+                    yield item
+
+        return Lookup(search)
+
+
+def _having(index: Index, facet: Facet, key: str, value: str | None) -> Collection[list[Reference]]:
+    by_value = index.by_value(facet, key)
+    return by_value.values() if value is None else [by_value.get(value, [])]
+
+
+def _size(lists: Collection[list[Reference]]) -> tuple[int, int]:
+    return len(lists), len(next(iter(lists), ()))
+
+
+def _parsed(reference: Reference) -> Resource | None:
+    """None where a header promised an object that the document turns out not to hold, such as a broken one."""
+    objects = reference.entry.objects()
+    if reference.position < len(objects) and header_of(objects[reference.position]) == reference.header:
+        return objects[reference.position]
+    return None

@@ -1,0 +1,50 @@
+"""The files around a checked one: those of its git repository or, outside git, those under the paths given."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from jobs_lint.errors import Unreadable
+from jobs_lint.workspace.files import KUSTOMIZATIONS, SUFFIXES, display_path, files_under
+
+
+class Tree:
+    def __init__(self, roots: Sequence[str], *, in_git: bool) -> None:
+        self._roots, self._in_git = roots, in_git
+
+    @cached_property
+    def files(self) -> list[str]:
+        found: set[str] = set()
+        for root in self._roots:
+            with suppress(Unreadable):
+                found.update(files_under(root) if os.path.isdir(root) else [display_path(root)])
+        return sorted(found)
+
+    def files_in(self, folder: str) -> list[str]:
+        if self._in_git:
+            return self._by_folder.get(folder, [])
+        try:
+            names = sorted(os.listdir(folder or "."))
+        except OSError:
+            return []
+        return [f"{folder}/{name}" if folder else name for name in names if name.endswith(SUFFIXES)]
+
+    def kustomizations_for(self, folder: str) -> frozenset[str]:
+        if self._in_git:
+            return self._kustomizations
+        # A patch that is given by itself still has its kustomization beside it or just above.
+        near = (os.path.join(folder, up, name) for up in ("", "..") for name in KUSTOMIZATIONS)
+        extra = {display_path(path) for path in near if os.path.isfile(path)} - self._kustomizations
+        return self._kustomizations | extra if extra else self._kustomizations
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.files:
+            found.setdefault(os.path.dirname(path), []).append(path)
+        return found
+
+    @cached_property
+    def _kustomizations(self) -> frozenset[str]:
+        return frozenset(path for path in self.files if path.endswith(KUSTOMIZATIONS))

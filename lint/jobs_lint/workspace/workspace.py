@@ -1,0 +1,83 @@
+"""Where a run's objects come from. It reads as little of the repository as the rules' questions need.
+
+An answer depends on the repository alone and not on which files a run was given, so the hook, a full run and
+every worker process agree.
+"""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
+
+from jobs_lint.errors import Unreadable
+from jobs_lint.kinds.registry import Registry
+from jobs_lint.kinds.sniffing import COLON
+from jobs_lint.syntax.documents import OpaqueTemplate
+from jobs_lint.syntax.extents import Extent, split, split_block
+from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.source import Source
+from jobs_lint.targets import Targets
+from jobs_lint.views.base import Resource
+from jobs_lint.views.lookups import Scope
+from jobs_lint.workspace.files import git_root, open_quietly
+from jobs_lint.workspace.index import Entry, Index
+from jobs_lint.workspace.kustomize import Overlays
+from jobs_lint.workspace.loading import Adjustment, Loaded, load
+from jobs_lint.workspace.neighbours import FileNeighbours
+from jobs_lint.workspace.tree import Tree
+
+
+class Workspace:
+    def __init__(self, given: Sequence[str], registry: Registry, targets_for: Callable[[str], Targets]) -> None:
+        self.registry, self._targets_for = registry, targets_for
+        self._outside_git = Tree(given, in_git=False)
+        self._tree_around = cache(self._find_tree)
+        self._repository = cache(lambda root: Tree([root], in_git=True))
+        self._overlays = cache(lambda paths: Overlays(paths, open_quietly))
+        self._overlays_for = cache(lambda folder: self._overlays(self._tree_around(folder).kustomizations_for(folder)))
+        self._entries_on_disk = cache(self._read_entries)
+        self._file_index = lru_cache(maxsize=4)(lambda source: self._index(self._entries(source)))
+        self._folder_index = cache(lambda folder: self._index_of_files(self._tree_around(folder).files_in(folder)))
+        self._tree_index = cache(lambda tree: self._index_of_files(tree.files))
+        self._objects = lru_cache(maxsize=128)(self._read_objects)
+
+    def load(self, extent: Extent, adjust: Adjustment | None = None) -> Loaded:
+        source = extent.source
+        neighbours = FileNeighbours(source.path, partial(self._index_around, source), self.registry)
+        return load(extent, self.registry, self._targets_for(source.path), neighbours, adjust)
+
+    def adjustment(self, path: str) -> Adjustment | None:
+        return self._overlays_for(os.path.dirname(path)).adjustment(path)
+
+    def _find_tree(self, folder: str) -> Tree:
+        root = git_root(folder)
+        return self._repository(root) if root else self._outside_git
+
+    def _index_around(self, source: Source, scope: Scope) -> Index:
+        if scope is Scope.FILE:
+            return self._file_index(source)
+        folder = os.path.dirname(source.path)
+        return self._folder_index(folder) if scope is Scope.FOLDER else self._tree_index(self._tree_around(folder))
+
+    def _index(self, entries: list[Entry]) -> Index:
+        return Index(entries, self.registry, is_patched=lambda path: self.adjustment(path) is not None)
+
+    def _index_of_files(self, paths: Sequence[str]) -> Index:
+        return self._index([entry for path in paths for entry in self._entries_on_disk(path)])
+
+    def _entries(self, source: Source) -> list[Entry]:
+        return [Entry(extent, self._objects) for extent in split(source)]
+
+    def _read_entries(self, path: str) -> list[Entry]:
+        """Only Kubernetes objects are looked up in other files."""
+        source = open_quietly(path)
+        return self._entries(source) if source and re.search(f"apiVersion{COLON}", source.text) else []
+
+    def _read_objects(self, extent: Extent) -> list[Resource]:
+        try:
+            loaded = self.load(extent, self.adjustment(extent.source.path))
+        except (BadYaml, OpaqueTemplate, Unreadable):
+            return []  # reported when that file itself is checked
+        strings = [] if extent.embedded else [string for string in loaded.strings if "apiVersion" in string.text]
+        blocks = [block for string in strings for block in split_block(string)]
+        return loaded.resources + [resource for block in blocks for resource in self._read_objects(block)]
