@@ -65,6 +65,8 @@ def test_missing_default_container(pin):
         unknown_second_name=worker(pod={"containers": [container("logs"), container(UNKNOWN)]}),
         unknown_containers=worker(pod={"containers": UNKNOWN}),
         no_name=worker(name=None),
+        empty_name=worker(name=""),
+        mpi_with_unknown_containers=mpi_v1(Launcher=replica(pod={"containers": UNKNOWN})),
         mpi_takes_any_name=mpi_v1(Launcher=replica(name="main")),
     )
 
@@ -79,6 +81,8 @@ def test_missing_image(pin):
         rule,
         unknown=worker(image=UNKNOWN),
         train_job_gives_it=[bare, train_job(image=IMAGE)],
+        patch_needs_none=patched(containers=[{"name": "node"}]),
+        override_needs_none=given(train_job({"podSpecOverrides": [{"containers": [{"name": "node"}]}]}), trainer="2.0"),
         runtime_gives_it=[runtime(), train_job(numNodes=1)],
         runtime_is_elsewhere=train_job(numNodes=1),
         runtime_has_no_node=[runtime(step(name="main", image=None)), train_job()],
@@ -261,6 +265,7 @@ def test_initializer_that_the_runtime_lacks(pin):
         runtime_is_elsewhere=job,
         two_runtimes=[runtime(), runtime(), job],
         unknown_job_name=[runtime(step(UNKNOWN)), job],
+        unknown_jobs=[{**runtime(), "spec": {"template": {"spec": {"replicatedJobs": UNKNOWN}}}}, job],
         unknown_container_name=downloading(name=UNKNOWN),
         mounted=downloading(volumeMounts=mounts("data", "initializer")),
         unknown_mount_name=downloading(volumeMounts=mounts(UNKNOWN)),

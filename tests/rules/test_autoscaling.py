@@ -1,4 +1,4 @@
-from tests.rules.cases import alarms, given, misses, report, reported_on, rules_in
+from tests.rules.cases import alarms, given, messages_of, misses, report, reported_on, rules_in
 from tests.rules.manifests import (
     CPU_METRIC,
     JOB_NAME,
@@ -60,6 +60,7 @@ def test_selector_that_an_autoscaler_cannot_have(pin):
     assert reported_on(rule, hpa({"kind": "TFJob"})) == "none"
     assert not alarms(
         rule,
+        mapping_for_any_metric=hpa(metrics=[as_text("external", {"matchLabels": {"app": "a"}})]),
         templated_string=hpa(metrics=[as_text("pods", UNKNOWN)]),
         selector_in_a_policy=elastic(metrics=[CPU_METRIC], selector={"app": "a"}),
     )
@@ -183,6 +184,7 @@ def test_missing_request(pin):
         unknown_container=[two, of_container(UNKNOWN)],
         no_worker=[pytorch(Master=1), hpa(metrics=[CPU_METRIC])],
         job_is_elsewhere=hpa(metrics=[CPU_METRIC]),
+        job_only_mentions_the_name=[named(worker(args=["resnet"]), "bert"), hpa(metrics=[CPU_METRIC])],
         two_jobs_of_that_name=[worker(), worker(), hpa(metrics=[CPU_METRIC])],
     )
 
@@ -232,7 +234,7 @@ def test_target_kind(pin):
     assert not misses(rule, job=hpa({"kind": "SparkJob"}), stateful_set=hpa({"kind": "StatefulSet"}))
     assert not alarms(
         rule,
-        unknown_kind=hpa({"kind": UNKNOWN}),
+        unknown_kind=hpa({"kind": "${KIND}Job"}),
         unknown_version=hpa({"apiVersion": UNKNOWN}),
         deployment=hpa({"kind": "Deployment", "apiVersion": "apps/v1"}),
         notebook=hpa({"kind": "Notebook"}),
@@ -293,3 +295,14 @@ def test_conflict(pin):
         unknown_targets=[hpa({"name": UNKNOWN}), named(hpa({"name": UNKNOWN}), "down")],
         another_file=given(hpa(), files={"a.yaml": named(hpa(), "down")}),
     )
+
+
+def test_each_later_rival_is_reported_once():
+    rivals = [named(hpa(), name) for name in ("a", "b", "c")]
+    message = "HPA `a` is aimed at this job too, so both stop with AmbiguousSelector"
+    assert messages_of("hpa-conflict", rivals) == [message, message]
+
+
+def test_v2beta1_fields_are_not_judged_by_a_later_version():
+    metric = {"type": "Resource", "resource": {"name": "cpu", "targetAverageUtilization": 80}}
+    assert rules_in(given(hpa(version="autoscaling/v2beta1", metrics=[metric]), kubernetes="1.24")) == []

@@ -57,6 +57,7 @@ def test_master_takes_a_seat(pin):
         flag_goes_to_an_entrypoint=with_master(3, args=["--nnodes=4"]),
         unknown_worker_count=with_master(UNKNOWN, {"maxReplicas": 3}),
         unknown_seats=with_master(3, {"maxReplicas": UNKNOWN}),
+        flyte=flyte_task(elasticConfig={"maxReplicas": 2}, masterReplicas={"common": {"replicas": 1}}),
         plain_python=with_master(command=["python", "train.py"]),
         plain_python_in_args=with_master(args=["python", "train.py"]),
         sleeps=with_master(command=["sleep", "infinity"]),
@@ -113,6 +114,10 @@ def test_elastic_bounds(pin):
         one_pod_over=elastic(5, minReplicas=2, maxReplicas=4),
         short_with_a_master=elastic(1, master=1, minReplicas=3, maxReplicas=4),
         flag_restates_the_policy=elastic(restated, minReplicas=2),
+        no_scaler_of_any_job=[
+            elastic(1, minReplicas=2),
+            resource("v1", "Pod", {"hostname": "scaleTargetRef PyTorchJob"}),
+        ],
         autoscaler_of_another_job=[elastic(1, minReplicas=2), hpa({"name": "other"})],
     )
     pin("elastic/bounds", cases)
@@ -143,7 +148,9 @@ def test_elastic_bounds(pin):
 def test_counts_in_different_branches_are_not_added():
     text = given(elastic(1, master=1, minReplicas=3)).text
     branched = text.replace("    Worker:", "{{- if .Values.workers }}\n    Worker:") + "{{- end }}\n"
-    assert list(alarms("elastic-bounds", plain=text, branched=branched)) == ["plain"]
+    whole = text.replace("    Master:", "{{- if .Values.run }}\n    Master:") + "{{- end }}\n"
+    assert not misses("elastic-bounds", plain=text, same_branch=whole)
+    assert not alarms("elastic-bounds", branched=branched)
 
 
 def test_broken_rendezvous(pin):
@@ -223,6 +230,7 @@ def test_master_host(pin):
         external_name=[worker(), resource("v1", "Service", {"externalName": "resnet-master-0"}, "alias")],
         route=[worker(), resource("networking.istio.io/v1", "DestinationRule", {"host": "resnet-master-0"})],
         with_its_namespace=[in_team, client("resnet-master-0.team.svc", namespace="other")],
+        same_namespace=[in_team, client("resnet-master-0", namespace="team")],
         job_has_no_namespace=[worker(), client("resnet-master-0.team")],
         own_job_beats_a_namesake=[worker(args=["resnet-master-0"]), pytorch(Master=1)],
         namesake_is_no_service=[

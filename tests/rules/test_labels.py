@@ -70,6 +70,11 @@ def test_unmatchable_selector(pin):
         capital_letter=service({REPLICA_TYPE: "Worker"}),
         role_of_no_job=service({JOB_ROLE: "chief"}),
         operator_of_no_job=service({OPERATOR_NAME: "kubeflow"}),
+        named_job_shares_an_own_label=[
+            worker(labels={"app": "a"}),
+            named(worker(labels={"app": "a"}), "bert"),
+            service({JOB_NAME: "resnet", "app": "a", REPLICA_TYPE: "ps"}),
+        ],
         role_of_another_kind=aimed_at(worker(), {REPLICA_TYPE: "ps"}),
         role_under_job_role=aimed_at(pytorch(Master=1, Worker=1), {JOB_ROLE: "worker"}),
         role_under_replica_type=aimed_at(MPI_V2, {REPLICA_TYPE: "worker"}),
@@ -110,6 +115,7 @@ def test_selector_that_can_match():
         mxnet_server=given(*aimed_at(mxnet(Server=1), {JOB_ROLE: "master"}), operator="1.8"),
         missing_master_has_its_own_rule=aimed_at(worker(), {REPLICA_TYPE: "master"}),
         hidden_roles=aimed_at(pytorch(Worker=1, roles=MORE), ps),
+        katib_with_a_batch_job=experiment(batch_job(), primaryPodLabels={JOB_ROLE: "master"}),
         no_replicas=aimed_at(pytorch(), {}),
         train_job_of_another_name=aimed_at(named(train_job(), "bert", labels={"like": "resnet"}), {}),
         train_job_and_a_namesake=[train_job(), *aimed_at(worker(), {})],
@@ -206,6 +212,7 @@ def test_old_key_in_a_selector(pin):
         operator_of_no_known_kind=service({"group-name": "kubeflow.org"}),
         successor_on_1_3=given(service({"pytorch-job-name": "a", "group_name": "kubeflow.org"}), operator="1.3"),
         new_key_is_there_too=service({"tf-job-name": "a", JOB_NAME: "a"}),
+        new_key_is_in_an_expression=budget(expression("tf-job-name", "Exists"), labels={JOB_NAME: "a"}),
         several_values=budget(expression("tf-replica-type", "In", "ps", "worker")),
         several_values_to_replace=[
             worker(),
@@ -230,6 +237,8 @@ def test_old_key_in_a_selector(pin):
         ([service({"mpi-job-role": "worker"})], "1.5", "1.5"),
         ([service({"tf-job-name": "a"})], "1.3", "1.3"),
         (aimed_at(worker(), {"replica-index": "0"}), "1.4", "1.6"),
+        (aimed_at(pytorch(), {"replica-index": "0"}), "1.4", "1.6"),
+        (aimed_at(worker(), {"tf-job-name": "resnet"}), "1.3", "1.3"),
         (aimed_at(worker(), {"group-name": "kubeflow.org"}), "1.4", "1.6"),
         (aimed_at(pytorch(Master=1), {"job-role": "master"}), "1.4", "1.6"),
         (aimed_at(xgboost(Worker=1), {"job-role": "master"}), "1.4", "1.6"),
@@ -251,6 +260,12 @@ def test_common_word_needs_a_tie_to_a_job():
     assert not misses(
         rule,
         current_key=service({"replica-type": "worker", REPLICA_INDEX: "0"}),
+        any_value_under_a_key_of_one_kind=service({"tf-replica-type": "primary"}),
+        other_key_beside_a_launchers_name=service({"replica-type": "worker", JOB_NAME: "a-launcher"}),
+        key_of_one_kind_is_the_only_tie=[
+            worker(labels={"tf-job-name": "a"}),
+            service({"replica-type": "worker", "tf-job-name": "a", "app": "a"}),
+        ],
         key_of_one_kind=service({"replica-type": "worker", "tf-job-name": "a", "app": "a"}),
         telling_value=service({"controller-name": "tf-operator", "app": "a"}),
         own_label_of_a_job=[worker(labels={"app": "a"}), service({"replica-type": "worker", "app": "a"})],
@@ -305,6 +320,10 @@ def test_old_key_that_is_set_by_hand():
         on_a_pod_that_is_not_monitored=[resource("v1", "Pod", {}, labels=old), monitor],
         by_another_job=[named(worker(labels=old), "bert"), *aimed_at(worker(), old)],
         by_another_role=pytorch(Master=replica(labels=old), Worker=reading(key)),
+        maybe_by_an_unrelated_object=[
+            resource("apps/v1", "Deployment", {"template": template(labels=UNKNOWN, args=[key, "worker"])}),
+            service(old),
+        ],
         by_another_object=[deployment, pytorch(Worker=reading(key))],
     )
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rules.cases import alarms, given, misses, report, reported_on
+from tests.rules.cases import alarms, as_yaml, given, misses, report, reported_on
 from tests.rules.manifests import (
     CPU_METRIC,
     UNKNOWN,
@@ -22,6 +22,7 @@ from tests.rules.manifests import (
     worker,
     xgboost,
 )
+from tests.support import check
 
 PYTHON = ["python", "train.py"]
 
@@ -100,7 +101,8 @@ def test_flag_conflict(pin):
         count_of_the_runtime=[runtime(numNodes=3, torch={}), train_job(command=["torchrun"], args=["--nnodes=2"])],
     )
     pin("launch/flag-conflict", cases)
-    assert not misses(rule, default_count=[runtime(), train_job(command=torchrun("--nnodes=2"))])
+    (defaulted,) = check(as_yaml([runtime(), train_job(command=torchrun("--nnodes=2"))])).findings
+    assert (defaulted.rule, defaulted.related) == (rule, ())
     assert not alarms(
         rule,
         standalone_with_one_pod=running(torchrun("--standalone", "--nnodes=2"), None),
@@ -115,6 +117,7 @@ def test_flag_conflict(pin):
         own_metrics=elastic(nodes(1, "2:4"), metrics=[CPU_METRIC]),
         autoscaler=[elastic(nodes(1, "2:4")), hpa()],
         over_with_a_master=elastic(nodes(4, "2:4"), master=1),
+        mpirun=running(mpirun("-mca", "standalone", "1")),
         mpi_launcher=mpi(torchrun("--standalone")),
         tensorflow=tensorflow(Worker=nodes(2, 3)),
         unknown_runtime_gives_the_count=train_job(command=torchrun("--nnodes=2")),
@@ -134,6 +137,7 @@ def test_flag_conflict(pin):
         ["/bin/bash", "-e", "-lc", "torchrun --standalone a.py"],
         ["bash", "-c", "--", "torchrun --standalone a.py"],
         shell("set -e # it's a comment\ncd /app && A=1 exec torchrun \\\n  --standalone a.py 2>&1 | tee log"),
+        shell("(cd /app) ;\n\ntorchrun --standalone a.py"),
         shell("A=1\n./prepare.sh; python a.py; torchrun --standalone a.py; echo done"),
         shell("torchrun --rdzv-id $(date +%s) --port $((1 + 2)) --host `hostname -i` --role '' --standalone a.py"),
         shell("if true; then if true; then a; fi; fi; for a in b; do c; done; torchrun --standalone a.py"),
@@ -302,6 +306,7 @@ def test_mpi_slots(pin):
         other_options=mpi(["mpiexec", *options, "-np", "3", "train"]),
         open_mpi=mpi(three, mpiImplementation="OpenMPI"),
         launcher_is_no_worker=mpi(three, runLauncherAsWorker=False),
+        one_slot_in_all=mpi(mpirun("-np", "2"), 1),
         v2_launcher_with_a_gpu=mpi(three, launcher={"resources": gpus(1)}),
     )
     assert not alarms(
@@ -378,6 +383,7 @@ def test_overridden_variable(pin):
         one_tensorflow_pod=tensorflow(Worker=config),
         unknown_tensorflow_pods=tensorflow(Worker=config, PS=replica(UNKNOWN)),
         tensorflow_sidecar=tensorflow(Worker=replica(2, name="logs", env=env(TF_CONFIG="{}"))),
+        config_in_xgboost=xgboost(Master=config, Worker=1),
         config_in_another_kind=worker(2, env=env(TF_CONFIG="{}")),
     )
 

@@ -57,6 +57,7 @@ def test_generated_name_too_long(pin):
         (elastic(1, maxReplicas=UNKNOWN, metrics=[CPU_METRIC]), [], 54),
         (mpi_v2(Launcher=1, Worker=1), [], 54),
         (mpi_v1(Launcher=1, Worker=1), [], 63),
+        (jobset(step("a" * 30)), [], 22),
         (train_job(), [], 48),
         (train_job(numNodes=10), [runtime()], 48),
         (train_job(numNodes=11), [runtime()], 47),
@@ -135,6 +136,9 @@ def test_undefined_volume(pin):
     assert not alarms(
         rule,
         defined=worker(volumeMounts=MOUNT, pod={"volumes": volumes("data")}),
+        two_mounts=worker(
+            volumeMounts=[*MOUNT, {"name": "logs", "mountPath": "/logs"}], pod={"volumes": volumes("data", "logs")}
+        ),
         unknown_mount=pytorch(Worker=mounting(UNKNOWN)),
         unknown_volume=worker(volumeMounts=MOUNT, pod={"volumes": volumes(UNKNOWN)}),
         unknown_volumes=worker(volumeMounts=MOUNT, pod={"volumes": UNKNOWN}),

@@ -151,7 +151,7 @@ def test_missing_resource_limits(pin):
 
 def test_too_many_gpus(pin):
     rule, eight = "too-many-gpus", gpus(8)
-    two = [container("pytorch", resources=gpus(5)), container("logs"), container("serve", resources=gpus(4))]
+    two = [container("logs"), container("pytorch", resources=gpus(5)), container("serve", resources=gpus(4))]
     base = runtime(step(resources=eight))
     cases = report(
         rule,
@@ -244,6 +244,7 @@ def test_plaintext_secret(pin):
         path=worker(env=env(DB_PASSWORD="/run/password")),
         after_a_plain_flag=worker(args=["--fish", "swordfish"]),
         after_a_word=worker(args=["token", "swordfish"]),
+        short_flag_follows=worker(args=["--use-token", "-v"]),
         flag_follows=worker(args=["--use-token", "--fast"]),
         variable_follows=worker(args=["--token", "$(TOKEN)"]),
     )

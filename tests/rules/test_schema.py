@@ -5,6 +5,7 @@ import pytest
 from tests.rules.cases import alarms, as_yaml, given, misses, report, reported_on
 from tests.rules.manifests import (
     CPU_METRIC,
+    JOB_NAME,
     UNKNOWN,
     batch_job,
     cron_job,
@@ -19,6 +20,7 @@ from tests.rules.manifests import (
     paddle,
     resource,
     runtime,
+    service,
     step,
     tensorflow,
     train_job,
@@ -96,7 +98,9 @@ def test_unknown_kind(pin):
         not_served_here=mxnet(Worker=1),
         another_projects_group=at("training.kubedl.io/v1alpha1", worker()),
         another_projects_job=resource("batch/v2", "Job", {"tasks": []}),
+        unrelated_group=at("example.com/v1", batch_job()),
         no_group_and_an_alpha=at("v1alpha1", batch_job()),
+        no_kind_in_another_group={**at("example.com/v1", worker()), "kind": None},
         misspelt_in_another_group={**at("example.com/v1", worker()), "kind": "PytorchJob"},
         kind_of_its_own=resource("kubeflow.org/v1", "MXNetJob", {"replicaSpecs": []}),
         no_kind_and_no_replicas=resource("kubeflow.org/v1", None, {"job": "a"}),
@@ -176,3 +180,20 @@ def test_each_version_of_an_autoscaler_has_its_own_fields():
 
 def test_objects_in_a_json_array_are_checked():
     assert not misses("invalid-metadata", array=json.dumps([1, named(batch_job(), "A")]))
+
+
+def test_each_mpi_operator_has_its_own_fields_and_target():
+    v1, v2 = (kind(runLauncherAsWorker=True, Launcher=1) for kind in (mpi_v1, mpi_v2))
+    assert reported_on("unknown-field", v1) == "1.4 to 1.9"
+    assert reported_on("unknown-field", v2) == "none"
+    assert [check(as_yaml(job)).targets for job in (v1, v2)] == [{"training-operator 1.9"}, set()]
+
+
+def test_object_is_listed_by_its_written_kind_or_else_the_meant_one():
+    objects = [{**worker(), "kind": kind} for kind in ("PytorchJob", None)]
+    assert [one.kind for one in check(as_yaml(objects)).checked] == ["PytorchJob", "PyTorchJob"]
+
+
+def test_other_object_is_listed_only_if_it_selects_a_jobs_pods():
+    objects = [service({"job": "a"}), named(service({JOB_NAME: "a"}), "pods")]
+    assert [one.name for one in check(as_yaml(objects)).checked] == ["pods"]
