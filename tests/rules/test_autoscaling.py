@@ -209,6 +209,7 @@ def test_bounds_mismatch(pin):
         scales_to_zero=[job, hpa(minReplicas=0)],
         unknown_here=[job, hpa(minReplicas=UNKNOWN, maxReplicas=UNKNOWN)],
         unknown_there=[elastic(minReplicas=UNKNOWN), hpa()],
+        unknown_workers=[pytorch(elasticPolicy={}, Worker=UNKNOWN), hpa()],
         conflict_comes_first=[elastic(maxReplicas=2, metrics=[CPU_METRIC]), hpa()],
         another_kind=[paddle(Worker=1), hpa({"kind": "PaddleJob"})],
     )

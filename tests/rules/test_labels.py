@@ -271,6 +271,7 @@ def test_common_word_needs_a_tie_to_a_job():
         own_label_of_a_job=[worker(labels={"app": "a"}), service({"replica-type": "worker", "app": "a"})],
         pair=service({"replica-type": "worker", "replica-index": "0"}),
         in_the_jobs_own_pod=worker(pod=spread({"replica-type": "worker"})),
+        name_of_a_job_that_is_elsewhere=service({"job-name": "a", REPLICA_INDEX: "0"}),
         job_named_like_a_launcher=[named(worker(), "a-launcher"), service({"job-name": "a-launcher"})],
         mpi_v2_worker=mpi_v2(Launcher=1, Worker=reading("job-name")),
         mpi_v1_launcher=mpi_v1(Launcher=reading("job-name")),
@@ -291,6 +292,7 @@ def test_common_word_needs_a_tie_to_a_job():
         own_pod_names_another_job=worker(pod=spread({"job-name": "other"})),
         batch_job_of_that_name=[worker(), batch_job(), service({"job-name": "resnet"})],
         in_a_batch_job=batch_job(pod=spread({"job-name": "a", REPLICA_INDEX: "0"})),
+        in_a_cron_job=cron_job(pod=spread({"job-name": "a", "replica-index": "0"})),
         launcher=service({"job-name": "a-launcher", REPLICA_INDEX: "0"}),
         train_job_node=service({"job-name": "a-node-0", REPLICA_INDEX: "0"}),
         mpi_v2_launcher=mpi_v2(Launcher=reading("job-name")),
@@ -380,6 +382,7 @@ def test_old_key_written_as_a_label(pin):
     assert reported_on(rule, mpi_v2(Launcher=replica(labels=old))) == "1.3 to 1.9"
     assert not alarms(
         rule,
+        selected_by_its_own_pod_and_wrapped=experiment(worker(labels=old, pod=spread(old))),
         value_of_its_own=worker(labels={"replica-type": "primary", "job-name": "bert"}),
         unknown_value=worker(labels={"replica-type": UNKNOWN}),
         selected=[worker(labels=old), service(old)],

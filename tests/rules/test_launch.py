@@ -138,6 +138,8 @@ def test_flag_conflict(pin):
         ["bash", "-c", "--", "torchrun --standalone a.py"],
         shell("set -e # it's a comment\ncd /app && A=1 exec torchrun \\\n  --standalone a.py 2>&1 | tee log"),
         shell("(cd /app) ;\n\ntorchrun --standalone a.py"),
+        shell("echo for; torchrun --standalone a.py"),
+        shell("nohup torchrun --standalone a.py"),
         shell("A=1\n./prepare.sh; python a.py; torchrun --standalone a.py; echo done"),
         shell("torchrun --rdzv-id $(date +%s) --port $((1 + 2)) --host `hostname -i` --role '' --standalone a.py"),
         shell("if true; then if true; then a; fi; fi; for a in b; do c; done; torchrun --standalone a.py"),
@@ -175,6 +177,7 @@ def test_invalid_process_count(pin):
         flag_restates_it=running(shell("torchrun --nproc_per_node=$(PET_NPROC_PER_NODE) a.py"), nprocPerNode="-1"),
     )
     pin("launch/process-count", cases)
+    assert not misses(rule, script_is_left_out=running(["torchrun"], nprocPerNode="0"))
     taken = {
         value: running(torchrun(), nprocPerNode=value) for value in ("auto", "gpu", "cpu", "1", "10", "08", UNKNOWN)
     }
@@ -210,6 +213,13 @@ def test_processes_exceed_gpus(pin):
         slots_of_the_runtime=[mpi_runtime(mpirun(), 2, gpu=1), train_job()],
     )
     pin("launch/exceed-gpus", cases)
+    renamed = runtime(step("main", name="node", command=torchrun(), resources=gpus(1)))
+    with_count = runtime(step(command=torchrun(), resources=gpus(1)), torch={"numProcPerNode": 2})
+    assert not misses(
+        rule,
+        runtime_has_no_node_job=[renamed, train_job(numProcPerNode=2)],
+        count_of_the_runtime=given(with_count, train_job(), trainer="2.1"),
+    )
     assert reported_on(rule, elastic(trains, nProcPerNode=2)) == "1.5 to 1.9"
     assert reported_on(rule, pytorch(nprocPerNode="2", Master=trains)) == "1.7 to 1.9"
     assert reported_on(rule, pytorch(nprocPerNode="2", elasticPolicy={}, Worker=trains)) == "1.8 to 1.9"
@@ -279,6 +289,7 @@ def test_nproc_without_launcher(pin):
         torchrun=running(torchrun(), nprocPerNode="2"),
         mpi=mpi(PYTHON, slotsPerWorker=2),
         unknown_runtime=train_job(command=PYTHON, numProcPerNode=4),
+        another_program=running(["ray", "train.py"], nprocPerNode="2"),
         own_launcher=running(["python", "launch.py"], nprocPerNode="2"),
         launcher_module=running(["python", "-m", "accelerate.commands.run"], nprocPerNode="2"),
         inline_code=running(["python", "-c", "import train"], nprocPerNode="2"),
@@ -303,6 +314,7 @@ def test_mpi_slots(pin):
     options = ["--allow-run-as-root", "-x", "A=$B", "-mca", "pml", "ob1", "--bind-to", "none"]
     assert not misses(
         rule,
+        option_after_the_count=mpi(mpirun("-np", "3", "--bind-to", "none", "-mca", "btl", "tcp")),
         other_options=mpi(["mpiexec", *options, "-np", "3", "train"]),
         open_mpi=mpi(three, mpiImplementation="OpenMPI"),
         launcher_is_no_worker=mpi(three, runLauncherAsWorker=False),
@@ -314,6 +326,7 @@ def test_mpi_slots(pin):
         equal=mpi(mpirun("-np", "4"), slotsPerWorker=2),
         no_count=mpi(mpirun()),
         no_workers=mpi(three, None),
+        another_kind=tensorflow(Launcher=replica(command=three), Worker=2),
         no_worker_role=mpi_v2(Launcher=replica(command=three)),
         no_launcher=mpi_v2(Worker=1),
         launcher_without_containers=mpi(three, launcher={"pod": {"containers": []}}),

@@ -195,6 +195,7 @@ def test_sidecar_blocks_completion(pin):
         no_labels=[namespace(None), job],
         other_labels=[namespace({"team": "a"}), job],
         disabled=[namespace({"istio-injection": "disabled", "istio.io/rev": "stable"}), job],
+        neither_has_a_namespace=[namespace(enabled, None), worker()],
         opts_out=[meshed, in_team(worker(annotations={"sidecar.istio.io/inject": "false"}))],
         host_network=[meshed, in_team(worker(pod={"hostNetwork": True}))],
         stops_the_proxy=[meshed, in_team(worker(args=["/quitquitquit"]))],
