@@ -50,6 +50,12 @@ def test_request_needs_a_limit_that_no_runtime_gives(runtime):
     assert found(TRAIN_JOB + runtime, select=["invalid-resources"]) == [(9, "invalid-resources")]
 
 
+def test_runtime_may_give_the_memory_that_huge_pages_need():
+    train_job = TRAIN_JOB.replace("cpu: 1", "hugepages-2Mi: 2Mi")
+    runtime = RUNTIME.replace("LIMITS", "{memory: 1Gi, hugepages-2Mi: 2Mi, nvidia.com/gpu: 1}")
+    assert found(train_job + runtime, select=["invalid-resources"]) == []
+
+
 @pytest.mark.parametrize("amount", ["2", "2k"])
 def test_fix_copies_the_request(amount):
     request = f"resources:\n  requests:\n    example.com/disk: {amount}\n"

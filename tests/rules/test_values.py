@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import found
 from tests.values import RULES, cases
 
 
@@ -30,3 +31,8 @@ def without_repeats(reports):
     for heading, texts in reports.items():
         sections.setdefault("".join(dict.fromkeys(texts)), []).append(f"# {heading}\n")
     return "\n".join("".join(headings) + body for body, headings in sections.items())
+
+
+def test_job_with_no_pod_is_not_also_asked_for_a_restart_policy():
+    text = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: resnet}\nspec:\n  template: {}\n"
+    assert found(text) == [(5, "missing-field")]

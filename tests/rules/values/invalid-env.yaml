@@ -75,7 +75,7 @@
     bad: [{prefix: A_}, {configMapRef: {name: a}, secretRef: {name: a}}]
     configMapRef|secretRef:
       bad: [{}]
-      name: {good: [a, a.b, a-, ab-, a.-], bad: ["", A, "-", A_b-]}
+      name: {good: [a, a.b, a-, ab-, a.-, "a{253}-"], bad: ["", A, "-", A_b-]}
 
 - container.envFrom.0:
     with: {secretRef: {name: keys}}

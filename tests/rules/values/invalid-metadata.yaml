@@ -5,7 +5,7 @@
     finalizers.0: {good: [example.com/keep], bad: [a b]}
     annotations:
       good: [{Example.com/Note: any text}, {a: "x{262143}"}]
-      bad: [{a b: c}, {a: "x{262144}"}, {a: "x{131072}", b: "x{131072}"}]
+      bad: [{a b: c}, {a: "x{262144}"}, {a: "x{134050}", b: "x{134050}"}]
     labels:
       good:
         - {a: ""}

@@ -25,6 +25,13 @@
     hostNetwork: {good: [false, $X], bad: [true]}
 
 - pod:
+    with:
+      containers:
+        - {name: pytorch, image: "train:1", ports: [{containerPort: 80}]}
+        - {name: proxy, image: "proxy:1", ports: [{containerPort: 80, hostPort: 80}]}
+    hostNetwork: {good: [false], bad: [true]}
+
+- pod:
     with: {hostNetwork: true}
     containers.0.ports.0:
       good:

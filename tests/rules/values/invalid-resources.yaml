@@ -30,6 +30,7 @@
       - {requests: {nvidia.com/gpu: 1}, limits: {nvidia.com/gpu: 1}}
       - {requests: {nvidia.com/gpu: 1}, limits: {$MORE: here}}
       - {requests: {memory: 1Gi}, limits: {hugepages-2Mi: 4Mi}}
+      - {requests: {hugepages-2Mi: 4Mi}, limits: $X}
       - {requests: {$MORE: here}, limits: {hugepages-2Mi: 4Mi}}
     bad:
       - {requests: {cpu: 1001m, memory: 2Gi}, limits: {cpu: 1, memory: 1Gi}}

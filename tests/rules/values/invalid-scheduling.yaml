@@ -9,6 +9,7 @@
 - pod.tolerations.0:
     good:
       - {operator: Exists}
+      - {key: "", operator: Exists}
       - {operator: $X}
       - {key: $X}
       - {key: a, operator: Exists, value: ""}
@@ -68,7 +69,10 @@
 - pod.affinity.podAffinity|podAntiAffinity:
     requiredDuringSchedulingIgnoredDuringExecution.0: &pod-term
       with: {topologyKey: zone, labelSelector: {}}
-      good: [{matchLabelKeys: [a], mismatchLabelKeys: [b]}, {labelSelector: null, matchLabelKeys: []}]
+      good:
+        - {matchLabelKeys: [a], mismatchLabelKeys: [b]}
+        - {matchLabelKeys: [$X], mismatchLabelKeys: [$Y]}
+        - {labelSelector: null, matchLabelKeys: []}
       bad:
         - {matchLabelKeys: [a, b], mismatchLabelKeys: [c, b]}
         - {labelSelector: null, matchLabelKeys: [a]}

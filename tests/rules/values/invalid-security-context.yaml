@@ -18,7 +18,7 @@
     supplementalGroupsPolicy: {good: [Merge, Strict], bad: ["", zzz]}
     seLinuxChangePolicy: {good: [Recursive], bad: ["", zzz]}
     sysctls:
-      good: [[{name: a, value: "1"}, {name: b, value: "1"}]]
+      good: [[{name: a, value: "1"}, {name: b, value: "1"}], [{name: $X, value: "1"}, {name: $Y, value: "1"}]]
       bad: [[{name: a, value: "1"}, {name: a, value: "2"}]]
     sysctls.0:
       with: {value: "1"}
@@ -34,7 +34,7 @@
     with: {hostIPC: true, securityContext: {sysctls: [{value: "1"}]}}
     securityContext.sysctls.0.name:
       good: [net.core.somaxconn, kernel.pid_max]
-      bad: [kernel.shmmax, kernel.msgmax, kernel.sem, fs.mqueue.msg_max]
+      bad: [kernel.shmmax, kernel/msgmax, kernel.sem, fs.mqueue.msg_max]
 
 - pod:
     with: {securityContext: {sysctls: [{name: net.core.somaxconn, value: "1"}]}}

@@ -77,6 +77,7 @@
         - 0 0 1 13 0
         - 0 0 1 1 7
         - 0 0 1 1 jan
+        - x 0 1 1 0
         - 0,60 0 1 1 0
         - 0-60 0 1 1 0
         - 5-4 0 1 1 0
@@ -105,7 +106,7 @@
 
 - jobset.spec:
     with: {startupPolicy: {startupPolicyOrder: InOrder}}
-    replicatedJobs.1.dependsOn: {bad: [[{name: setup, status: Ready}]]}
+    replicatedJobs.1.dependsOn: {bad: [[{name: setup, status: Ready}, {name: $X, status: Ready}]]}
 
 - jobset.spec:
     with: {startupPolicy: {startupPolicyOrder: AnyOrder}}
