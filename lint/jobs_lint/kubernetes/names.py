@@ -43,12 +43,12 @@ def is_ip(text: str) -> bool:
     if "%" in text:  # Python takes a zone, as in `fe80::1%eth0`, and Kubernetes does not
         return False
     try:
-        ip_address(text if ":" in text else _without_leading_zeros(text))
+        ip_address(_without_leading_zeros(text))
     except ValueError:
         return False
     return True
 
 
 def _without_leading_zeros(address: str) -> str:
-    """Kubernetes still takes them in an IPv4 address."""
+    """Kubernetes still takes them, and Python does not."""
     return re.sub(r"\b0+(?=\d)", "", address)

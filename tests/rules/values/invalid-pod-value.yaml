@@ -11,12 +11,12 @@
         good: [[1.1.1.1, 1.1.1.2, 1.1.1.3], [1.1.1.1, 1.1.1.2, 1.1.1.3, 1.1.1.4, $MORE]]
         bad: [[1.1.1.1, 1.1.1.2, 1.1.1.3, 1.1.1.4]]
       nameservers.0:
-        good: [10.0.0.1, 010.000.0.1, "::1", "::ffff:10.0.0.1"]
+        good: [10.0.0.1, 010.000.0.1, "::1", "::ffff:10.0.0.1", "::ffff:010.0.0.1"]
         bad: ["", dns, 10.0.0, 10.0.0.256, 10..0.1, .10.0.1, 10.0.1., "fe80::1%eth0"]
       searches:
         good: [[a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, aa, ab, ac, ad, ae, af]]
         bad: [[a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, aa, ab, ac, ad, ae, af, ag]]
-      searches.0: {good: [a.b, a.b., ., _a.b_c], bad: ["", A, a..]}
+      searches.0: {good: [a.b, a.b., ., _a.b_c, "_a{252}"], bad: ["", A, a..]}
       options.0: {good: [{name: ndots}], bad: [{value: "2"}, {name: ""}]}
     hostAliases.0:
       with: {ip: 10.0.0.1}
@@ -55,8 +55,8 @@
 - pytorchjob.spec.pytorchReplicaSpecs.Worker:
     restartPolicy: {good: [Always, OnFailure, Never, ExitCode, ""], bad: [zzz]}
     template.metadata:
-      labels: {good: [{a: b}], bad: [{a b: c, d: e f}]}
-      annotations: {good: [{a: b c}], bad: [{a b: c}]}
+      labels: {good: [{a: b}, {a b: $NULL}], bad: [{a b: c, d: e f}]}
+      annotations: {good: [{a: b c}, {a b: $NULL}], bad: [{a b: c}]}
 
 # That one is `invalid-run-policy`.
 - mpijob.spec.mpiReplicaSpecs.Launcher.restartPolicy: {good: [zzz]}
