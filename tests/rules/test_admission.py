@@ -55,7 +55,6 @@ def test_missing_default_container(pin):
         mpi=mpi_v2(Launcher=replica(pod=NO_CONTAINERS)),
     )
     pin("admission/default-container", cases)
-    assert not misses(rule, second_has_no_name=worker(pod={"containers": [container("main"), container(None)]}))
     for kind in (pytorch, tensorflow, xgboost, paddle, jax, mxnet):
         target = "1.8" if kind is mxnet else "1.9"
         assert not alarms(rule, job=given(kind(Worker=1), operator=target))

@@ -292,7 +292,7 @@ def test_common_word_needs_a_tie_to_a_job():
         own_pod_names_another_job=worker(pod=spread({"job-name": "other"})),
         batch_job_of_that_name=[worker(), batch_job(), service({"job-name": "resnet"})],
         in_a_batch_job=batch_job(pod=spread({"job-name": "a", REPLICA_INDEX: "0"})),
-        in_a_cron_job=cron_job(pod=spread({"job-name": "a", "replica-index": "0"})),
+        in_a_cron_job=cron_job(pod=spread({"job-name": "a", REPLICA_INDEX: "0"})),
         launcher=service({"job-name": "a-launcher", REPLICA_INDEX: "0"}),
         train_job_node=service({"job-name": "a-node-0", REPLICA_INDEX: "0"}),
         mpi_v2_launcher=mpi_v2(Launcher=reading("job-name")),
