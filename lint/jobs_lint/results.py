@@ -37,6 +37,7 @@ class Finding(NamedTuple):
     fix: str | None
     stable_field: str  # `field` with list items named instead of numbered, so that it survives edits
     excerpt: Excerpt
+    stops_reading: bool = False  # it is about a document that could not be read, and so was not checked
 
 
 class Checked(NamedTuple):

@@ -9,7 +9,6 @@ import click
 from jobs_lint import reports
 from jobs_lint.cli.run import COULD_NOT_RUN, STDIN, Run, RunOptions
 from jobs_lint.cli.terminal import note, write
-from jobs_lint.config.selection import unknown_name
 from jobs_lint.config.settings import Options
 from jobs_lint.engine.linter import Linter, Plan
 from jobs_lint.errors import JobsLintError, describe_bug
@@ -79,13 +78,13 @@ def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags
         return Run(linter, RunOptions(**flags), reads_stdin=STDIN in paths).finish()
     from jobs_lint import manual
 
-    rules = linter.config.rules
+    rules, names = linter.config.rules, linter.config.names
     if explain is None:
         write(sys.stdout, manual.rule_list(rules, as_json=flags["report_format"] == "json"))
-    elif complaint := unknown_name(explain, rules):
+    elif complaint := names.complaint_about(explain):
         raise JobsLintError(complaint)
     else:
-        write(sys.stdout, "\n".join(manual.page(rule) for rule in rules if explain in (rule.name, rule.group, "all")))
+        write(sys.stdout, "\n".join(manual.page(rule) for rule in rules if explain in names.of_rule(rule.name)))
     return 0
 
 

@@ -11,6 +11,7 @@ from referencing.jsonschema import DRAFT202012
 
 from jobs_lint.catalogue import Catalogue, Rule
 from jobs_lint.config.loading import load, mistake
+from jobs_lint.config.reserved import RESERVED_NAMES
 from jobs_lint.errors import JobsLintError
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.kubernetes.pods import Container, Pod
@@ -28,24 +29,28 @@ _BY_NAME = ("properties", "patternProperties")
 _ABOUT_ONE_LEVEL = (*_ABOUT_ABSENCE, "additionalProperties", "type", "maxProperties")
 
 
-def load_policies(path: str, taken: Sequence[Rule], registry: Registry) -> list[Rule]:
+def with_policies(path: str, rules: Sequence[Rule], registry: Registry) -> list[Rule]:
+    """The rules and a file's policies. A policy takes the place of a built-in rule that came later with its name."""
     root = load(path, "policy")
     if not root:
         raise JobsLintError(f"{path} holds no `policies` list")
-    rules: list[Rule] = []
+    by_name = {rule.name: rule for rule in rules}
     for entry in root["policies"]:
         name = entry["name"]
         if not re.fullmatch(r"[a-z][a-z0-9-]*", name.text):
             raise mistake(name, f"{code(name.text)} cannot name a rule: use lower-case letters, digits and dashes")
-        if name.text in ("all", GROUP.name) or any(name.text in (rule.name, rule.group) for rule in (*taken, *rules)):
+        replaced = by_name.pop(name.text, None)
+        if name.text in RESERVED_NAMES or (replaced and replaced.group == GROUP.name):
             raise mistake(name, f"a rule or group is already called {code(name.text)}")
-        for kind in entry.get("match", "kinds"):
-            if kind.text not in registry.job_labels:
-                raise mistake(
-                    kind, f"no kind of job is called {code(kind.text)}; {suggest(kind.text, registry.job_labels)}"
-                )
-        rules.append(_rule(entry))
-    return rules
+        _check_kinds(entry.get("match", "kinds"), registry.job_labels)
+        by_name[name.text] = _rule(entry)
+    return list(by_name.values())
+
+
+def _check_kinds(kinds: Node, known: list[str]) -> None:
+    for kind in kinds:
+        if kind.text not in known:
+            raise mistake(kind, f"no kind of job is called {code(kind.text)}; {suggest(kind.text, known)}")
 
 
 def _rule(entry: Node) -> Rule:

@@ -8,18 +8,28 @@ from jobs_lint.wording import closest, code
 ALL = "all"
 
 
-def expand(names: Iterable[str], rules: Sequence[Rule]) -> set[str]:
-    """The rules that these rule and group names stand for."""
-    given = set(names)
-    return {rule.name for rule in rules if not given.isdisjoint((rule.name, rule.group, ALL))}
+class Names:
+    """What each name selects. A policy may have the name of a group, and then the name means the policy."""
 
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        own = {rule.name for rule in rules}
+        self._by_rule = {
+            rule.name: (rule.name, ALL) if rule.group in own else (rule.name, rule.group, ALL) for rule in rules
+        }
+        self.selectable = list(dict.fromkeys([ALL, *(rule.group for rule in rules), *(rule.name for rule in rules)]))
 
-def selectable_names(rules: Sequence[Rule]) -> list[str]:
-    return [ALL, *{rule.group: None for rule in rules}, *(rule.name for rule in rules)]
+    def of_rule(self, rule: str) -> tuple[str, ...]:
+        """The names that select a rule."""
+        return self._by_rule[rule]
 
+    def expand(self, names: Iterable[str]) -> set[str]:
+        """The rules that these names select."""
+        given = set(names)
+        return {rule for rule, selecting in self._by_rule.items() if not given.isdisjoint(selecting)}
 
-def unknown_name(name: str, rules: Sequence[Rule]) -> str | None:
-    if name in (names := selectable_names(rules)):
-        return None
-    guess = closest(name, names, cutoff=0.6)
-    return f"unknown rule or group {code(name)}: " + (f"did you mean {code(guess)}?" if guess else "see --list-rules")
+    def complaint_about(self, name: str) -> str | None:
+        if name in self.selectable:
+            return None
+        guess = closest(name, self.selectable, cutoff=0.6)
+        advice = f"did you mean {code(guess)}?" if guess else "see --list-rules"
+        return f"unknown rule or group {code(name)}: {advice}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jobs_lint.catalogue import Check, Rule
 from jobs_lint.config.loading import find_config, load, mistake
 from jobs_lint.config.patterns import matches
-from jobs_lint.config.selection import expand, unknown_name
+from jobs_lint.config.selection import Names
 from jobs_lint.errors import JobsLintError
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.problems import Severity
@@ -31,15 +31,17 @@ class Options(NamedTuple):
 class Profile:
     """The settings for one file."""
 
-    def __init__(self, known: Sequence[Rule], enabled: set[str], targets: Targets, layers: list[Node]) -> None:
-        self.known, self.targets = known, targets
+    def __init__(
+        self, known: Sequence[Rule], names: Names, enabled: set[str], targets: Targets, layers: list[Node]
+    ) -> None:
+        self.known, self.names, self.targets = known, names, targets
         self.rules = [rule for rule in known if rule.name in enabled]
         self.severities: dict[str, Severity] = {}
         self.settings: dict[str, dict[str, object]] = {}
         for layer in layers:
             # A rule's own entry beats its group's, in whatever order they are written.
-            for entry in sorted(layer["severity"].entries, key=lambda entry: -len(expand([entry.name], known))):
-                self.severities |= dict.fromkeys(expand([entry.name], known), Severity(entry.text))
+            for entry in sorted(layer["severity"].entries, key=lambda entry: -len(names.expand([entry.name]))):
+                self.severities |= dict.fromkeys(names.expand([entry.name]), Severity(entry.text))
             for entry in layer["settings"].entries:
                 given = {one.name.replace("-", "_"): one.data() for one in entry.entries if one}
                 self.settings.setdefault(entry.name, {}).update(given)
@@ -68,10 +70,11 @@ class Config:
         self.folder = os.path.dirname(os.path.abspath(root.source.path or "nowhere"))
         self.rules = list(rules)
         if root["policies"].items:
-            from jobs_lint.config.policies import load_policies  # jsonschema is slow to import
+            from jobs_lint.config.policies import with_policies  # jsonschema is slow to import
 
             for name in root["policies"]:
-                self.rules += load_policies(self.resolve(name), self.rules, registry)
+                self.rules = with_policies(self.resolve(name), self.rules, registry)
+        self.names = Names(self.rules)
         for layer in (root, *root["overrides"]):
             self._check_names(layer)
         self._profiles: dict[tuple[Node, ...], Profile] = {}
@@ -103,20 +106,20 @@ class Config:
         allowed = {rule.name for rule in self.rules}
         for one in overrides:
             allowed = self._choose(allowed, None, _texts(one["select"], one["extend-select"]), _texts(one["ignore"]))
-        return Profile(self.rules, enabled & allowed, targets.updated(options.targets or {}), layers)
+        return Profile(self.rules, self.names, enabled & allowed, targets.updated(options.targets or {}), layers)
 
     def _choose(
         self, enabled: set[str], select: Sequence[str] | None, more: Sequence[str], less: Sequence[str]
     ) -> set[str]:
         wanted = [*(select or ()), *more]
-        chosen = (enabled if select is None else set()) | expand(wanted, self.rules)
+        chosen = (enabled if select is None else set()) | self.names.expand(wanted)
         # A rule asked for by name stays on when only its group is ignored.
-        return chosen - (expand(less, self.rules) - (set(wanted) - set(less)))
+        return chosen - (self.names.expand(less) - (set(wanted) - set(less)))
 
     def _check_names(self, layer: Node) -> None:
         names = [(name, name.text) for key in ("select", "extend-select", "ignore") for name in layer[key]]
         for node, name in names + [(entry.key, entry.name) for entry in layer["severity"].entries]:
-            if complaint := unknown_name(name, self.rules):
+            if complaint := self.names.complaint_about(name):
                 raise mistake(node, complaint)
         for entry in filter(None, layer["target"].entries):
             try:
@@ -154,7 +157,7 @@ class Configs:
         options = self.options
         Targets().updated(options.targets or {})
         for name in (*(options.select or ()), *options.extend_select, *options.ignore):
-            if complaint := unknown_name(name, config.rules):
+            if complaint := config.names.complaint_about(name):
                 raise JobsLintError(complaint)
         return config
 

@@ -48,7 +48,7 @@ class Baseline:
         for finding in result.findings:
             if left[entry := self._entry(finding)] > 0:
                 left[entry] -= 1
-                if finding.rule == "invalid-yaml":  # accepted or not, that document was not read
+                if finding.stops_reading:  # accepted or not, that document was not read
                     result.skipped.append(Skipped(finding.path, f"invalid YAML on line {finding.line}"))
             else:
                 new.append(finding)
@@ -77,7 +77,7 @@ class Baseline:
         return Entry(self._relative(finding.path), finding.rule, finding.object, finding.stable_field)
 
     def _fully_read(self, result: Result) -> set[str]:
-        broken = {finding.path for finding in result.findings if finding.rule == "invalid-yaml"}
+        broken = {finding.path for finding in result.findings if finding.stops_reading}
         return set(map(self._relative, result.read - broken - {entry.path for entry in result.skipped}))
 
     def _relative(self, path: str) -> str:

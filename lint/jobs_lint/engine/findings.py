@@ -1,13 +1,12 @@
 """Turns a rule's problem into a finding: positions, field path, excerpt and fix."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 from jobs_lint.catalogue import Rule
 from jobs_lint.config.settings import Profile
-from jobs_lint.engine.problems import Raised
 from jobs_lint.engine.redaction import Redactor
-from jobs_lint.fixes.repairs import Planner, Repair
+from jobs_lint.fixes.repairs import Repair
+from jobs_lint.problems import Problem
 from jobs_lint.results import Excerpt, Finding, Related
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.extents import Extent
@@ -17,29 +16,19 @@ from jobs_lint.views.base import Resource
 _EXCERPT_WIDTH = 160
 
 
-class Located(NamedTuple):
-    offset: int
-    rule: Rule
-    finding: Finding
-    repair: Repair | None
-
-
 class Locator:
+    """With no document, the problems are about text that is no part of a tree."""
+
     def __init__(self, extent: Extent, document: Document | None, profile: Profile) -> None:
         self.extent, self.document, self.profile = extent, document, profile
-        self._planner = Planner(document) if document else None
 
     @cached_property
     def _redactor(self) -> Redactor:
         return Redactor(self.extent, self.document)
 
-    def locate(self, raised: Raised) -> Located:
-        rule, problem, resource = raised
+    def finding(self, rule: Rule, problem: Problem, resource: Resource | None, repair: Repair | None) -> Finding:
         node, source = problem.node, self.extent.source
         start, end = node.span
-        repair = None
-        if problem.fix and self._planner and not (resource and resource.generated):
-            repair = self._planner.plan(problem.fix)
         field, stable_field = self._fields(node, resource)
         message, advice = problem.message, problem.help
         if resource and problem.target and problem.target not in resource.targets.chosen:
@@ -49,7 +38,7 @@ class Locator:
         message, advice, field, stable_field = (
             self._redacted(text, (node, *problem.related)) for text in (message, advice, field, stable_field)
         )
-        finding = Finding(
+        return Finding(
             rule.name,
             rule.group,
             self.profile.severities.get(rule.name, problem.severity or rule.severity).value,
@@ -65,7 +54,6 @@ class Locator:
             stable_field,
             self._excerpt(start, end),
         )
-        return Located(start, rule, finding, repair)
 
     def _redacted(self, text: str, places: tuple[Node, ...]) -> str:
         for place in (place.owner for place in places if place.source is self.extent.source):

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from jobs_lint.catalogue import Rule
+from jobs_lint.config.selection import Names
+from jobs_lint.results import Finding
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node, Scalar, point
 from jobs_lint.syntax.source import Source
@@ -26,7 +27,8 @@ class _Entry:
 
 
 class Suppressions:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, names: Names) -> None:
+        self._source, self._names = source, names
         self._entries = list(_entries(source))
         self._offsets = [entry.comment for entry in self._entries]
         _set_ranges(source, [entry for entry in self._entries if not entry.whole_file])
@@ -41,28 +43,34 @@ class Suppressions:
                 for entry in self._between(node.span[1] if is_block else node.start, node.end):
                     entry.is_comment = False
 
-    def silenced(self, findings: list[tuple[int, Rule]]) -> set[int]:
-        """The indexes of the findings, given by offset and rule, that a comment covers."""
+    def unsilenced(self, findings: list[Finding]) -> list[Finding]:
+        """The findings that no comment covers."""
         waiting = sorted((entry for entry in self._entries if entry.is_comment), key=lambda entry: -entry.start)
         active: dict[str, list[_Entry]] = {}
-        covered = set()
-        for index, (offset, rule) in sorted(enumerate(findings), key=lambda pair: pair[1][0]):
+        left = []
+        for finding in sorted(findings, key=lambda one: (one.line, one.column)):
+            offset = self._source.offset(finding.line, finding.column)
             while waiting and waiting[-1].start <= offset:
                 active.setdefault(waiting[-1].name, []).append(waiting.pop())
-            for name in (rule.name, rule.group, "all"):
-                nested = active.get(name, [])
-                while nested and nested[-1].end < offset:
-                    nested.pop()
-                if nested:
-                    nested[-1].is_used = True
-                    covered.add(index)
-        return covered
+            covering = [_innermost(active.get(name, []), offset) for name in self._names.of_rule(finding.rule)]
+            for entry in filter(None, covering):
+                entry.is_used = True
+            if not any(covering):
+                left.append(finding)
+        return left
 
     def unused(self) -> Iterator[tuple[str, Node]]:
         return ((entry.name, entry.node) for entry in self._entries if entry.is_comment and not entry.is_used)
 
     def _between(self, start: int, end: int) -> list[_Entry]:
         return self._entries[bisect_left(self._offsets, start) : bisect_right(self._offsets, end - 1)]
+
+
+def _innermost(nested: list[_Entry], offset: int) -> _Entry | None:
+    """Drops the entries that end before the offset."""
+    while nested and nested[-1].end < offset:
+        nested.pop()
+    return nested[-1] if nested else None
 
 
 def _entries(source: Source) -> Iterator[_Entry]:

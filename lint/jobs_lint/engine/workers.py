@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from jobs_lint.engine.linter import Input, Linter, Plan
 from jobs_lint.results import Result
-from jobs_lint.syntax.events import flatten_constructors
 
 # Starting processes costs about as much as checking this many bytes.
 _WORTH_A_PROCESS = 400_000
@@ -85,8 +84,7 @@ def _check_batch(batch: list[Input], linter: Linter | None = None) -> Result:
 
 def tune_process() -> None:
     """Settings for a process that does nothing but lint."""
-    flatten_constructors()
-    # Trees are freed by their reference counts, so the collector need not scan them while they are built.
+    # By default the collector would scan every tree several times while it is built.
     gc.freeze()
     gc.set_threshold(10_000, 20, 20)
     gc.enable()

@@ -8,7 +8,7 @@ from jobs_lint.reports.common import to_json
 from jobs_lint.results import Finding, Result
 
 VERSION = 1
-_INTERNAL = ("stable_field", "excerpt")
+_INTERNAL = ("stable_field", "excerpt", "stops_reading")
 
 
 def render(result: Result, rules: Sequence[Rule]) -> str:

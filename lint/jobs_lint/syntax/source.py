@@ -40,6 +40,9 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
+    def offset(self, line: int, column: int) -> int:
+        return self._line_starts[line - 1] + column - 1
+
     def line_at(self, offset: int) -> int:
         """Every object needs its line. Most start a clean file, which is spared the table of lines."""
         return self.position(offset)[0] if offset else 1

@@ -1,7 +1,7 @@
 """From a stretch of text to a document and the objects in it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cached_property
 
 from jobs_lint.kinds.building import build
 from jobs_lint.kinds.recognise import dialect_of, recognise
@@ -18,10 +18,15 @@ from jobs_lint.views.base import Context, Neighbours, Resource
 Adjustment = Callable[[Node], Node]
 
 
-class Loaded(NamedTuple):
-    document: Document
-    resources: list[Resource]
-    strings: list[Node]  # strings in wrappers, which may hold more documents
+class Loaded:
+    def __init__(self, document: Document, resources: list[Resource], strings: list[Node]) -> None:
+        self.document, self.resources = document, resources
+        self.strings = strings  # strings in wrappers, which may hold more documents
+
+    @cached_property
+    def ours(self) -> list[Resource]:
+        """Without the objects that are only context."""
+        return [resource for resource in self.resources if resource.concerns_us]
 
 
 def read_in_its_dialect(extent: Extent, registry: Registry) -> Document:
