@@ -9,14 +9,20 @@ from scripts.schemas.notation import Definitions, Schema, of, record, resource
 from scripts.schemas.packages import pip
 
 VERSION = "2.18.2"
-# The first backend that knows each field.
+# The first backend that knows each field. An executor's Kubernetes keys are dated in kinds/pipelines/executor_keys.py.
 SINCE = {
     "CachingOptions.cacheKey": "2.4",
     "ComponentSpec.singlePlatformSpecs": "2.4",
     "SinglePlatformSpec.pipelineConfig": "2.4",
+    "SinglePlatformSpec.config": "2.4",
+    "SinglePlatformSpec.platform": "2.4",
     "PipelineConfig.workspace": "2.14",
     "ComponentSpec.taskConfigPassthroughs": "2.15",
     "ParameterSpec.literals": "2.16",
+    "PipelineConfig.activeDeadlineSeconds": "2.17",
+    "PipelineConfig.resourceTtlOnCompletion": "2.17",
+    "PipelineConfig.resourceTtlOnFailure": "2.17",
+    "PipelineConfig.resourceTtlOnSuccess": "2.17",
     "RetryPolicy.policy": "2.18",
 }
 WELL_KNOWN: Definitions = {
@@ -28,6 +34,12 @@ WELL_KNOWN: Definitions = {
 # Protobuf's JSON form lets numbers be quoted.
 NUMBER = {"type": ["number", "string"], "format": "proto-number"}
 INTEGER = {"type": ["integer", "string"], "format": "proto-integer"}
+# Only older backends have these, so the packages do not describe them.
+FORMER_PIPELINE_CONFIG = {
+    "semaphoreKey": of("string") | {"x-since": "2.5", "x-until": "2.14"},
+    "mutexName": of("string") | {"x-since": "2.5", "x-until": "2.14"},
+    "resourceTtl": INTEGER | {"x-since": "2.5", "x-until": "2.16"},
+}
 
 
 def definitions(scratch: Path) -> Definitions:
@@ -41,6 +53,7 @@ def definitions(scratch: Path) -> Definitions:
     # To protobuf this field is any JSON. The backend decodes it afterwards, less strictly.
     found["PipelineSpec"]["properties"]["deploymentSpec"] = of("PipelineDeploymentConfig")
     found["PipelineDeploymentConfig"]["x-ignores-unknown-keys"] = True
+    found["PipelineConfig"]["properties"] |= FORMER_PIPELINE_CONFIG
     executor = _message(platform.KubernetesExecutorConfig.DESCRIPTOR, found)
     found["PlatformDeploymentConfig"]["properties"]["executors"]["additionalProperties"] = executor
     text_fields = "pipelineName versionName displayName description codeSourceURL pipelineSpecURI"

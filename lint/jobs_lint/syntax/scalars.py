@@ -1,4 +1,4 @@
-"""What an unquoted scalar means. kubectl and PyYAML disagree, and ruamel.yaml matches neither."""
+"""What an unquoted scalar means. kubectl, PyYAML and go-yaml 3 disagree, and ruamel.yaml matches none."""
 
 import re
 from collections.abc import Callable
@@ -33,7 +33,7 @@ _KUBECTL_WORDS = {**_WORDS, **_spellings(True, "y"), **_spellings(False, "n")}
 NUMBER_STARTS = frozenset("+-.0123456789")
 _LONGEST_NUMBER = 400  # converting more digits is quadratic, and no float holds them
 
-# In both dialects, text that is no keyword and does not start like a number is a string.
+# In every dialect, text that is no keyword and does not start like a number is a string.
 KEYWORDS = frozenset(_KUBECTL_WORDS)
 
 
@@ -71,5 +71,12 @@ def _pyyaml(text: str) -> object:
     return Timestamp(text) if re.fullmatch(rf"\d{{4}}-(\d\d-\d\d|\d\d?-\d\d?{clock})", text) else text
 
 
+def _go_yaml_3(text: str) -> object:
+    """It has kubectl's numbers, and no booleans but `true` and `false`."""
+    value = _kubectl(text)
+    return text if isinstance(value, bool) and text.lower() not in ("true", "false") else value
+
+
 KUBECTL = Dialect(_kubectl, merge_overrides=True)
 PYYAML = Dialect(_pyyaml, merge_overrides=False)
+GO_YAML_3 = Dialect(_go_yaml_3, merge_overrides=False)

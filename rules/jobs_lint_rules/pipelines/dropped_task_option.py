@@ -101,7 +101,17 @@ def _graph_metadata(component: Component) -> Iterator[Problem]:
         lost.append(metadata["labels"])
     for entry in lost:
         message = f"{code(entry.name)} on a graph does not reach its tasks"
-        yield Problem(entry.key, message, "set it on each leaf", severity=Severity.WARNING)
+        yield Problem(entry.key, message, _home_of_metadata(entry, component), severity=Severity.WARNING)
+
+
+def _home_of_metadata(entry: Node, component: Component) -> str:
+    if component.runtime == "kfp1":
+        return "put it in the `metadata` of each leaf component"
+    if entry.name == "volatile_component":
+        return _INSTEAD["cachingStrategy", "tangle"]
+    if entry.name == "labels":
+        return "remove them: Tangle reads no component's labels"
+    return "put it in the `annotations` of each leaf task"
 
 
 @dropped_task_option.also

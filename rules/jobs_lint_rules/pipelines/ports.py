@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from jobs_lint.kinds.pipelines.components import Component
 from jobs_lint.kinds.pipelines.graphs import Ports
+from jobs_lint.kinds.pipelines.paths import folder_name
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules._tables import repeats
 from jobs_lint_rules.groups import PIPELINES
@@ -38,7 +39,7 @@ def _clashes(component: Component, side: str, ports: Ports) -> Iterator[Problem]
         yield from _alike([port.node for port in ports.values()], _python_name, "become one in kfp 2")
     else:
         by_path = [port.node for name, port in ports.items() if component.uses(name, f"{side}Path")]
-        yield from _alike(by_path, _file_name, "share one file")
+        yield from _alike(by_path, folder_name, "share one file")
 
 
 def _alike(names: list[Node], converted: Callable[[str], str], outcome: str) -> Iterator[Problem]:
@@ -51,11 +52,7 @@ def _alike(names: list[Node], converted: Callable[[str], str], outcome: str) -> 
 
 
 def _python_name(port: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "_", port.lower()).strip("_")
-
-
-def _file_name(port: str) -> str:
-    return re.sub(r"[^-_.0-9a-zA-Z]+", "_", port)
+    return re.sub(r"[^_a-z0-9]+", "_", port.lower()).strip("_")
 
 
 @PIPELINES.rule(Severity.WARNING)

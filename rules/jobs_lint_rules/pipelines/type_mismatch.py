@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.kinds.pipelines.compiled import PipelineTask
-from jobs_lint.kinds.pipelines.components import TRUTH_WORDS, Component, ComponentTask, is_parameter_type
+from jobs_lint.kinds.pipelines.compiled import PipelineComponent, PipelineTask, is_misread
+from jobs_lint.kinds.pipelines.components import TRUTH_WORDS, Component, ComponentTask
 from jobs_lint.kinds.pipelines.graphs import Link, Port
-from jobs_lint.rule import COMPONENTS, Node, Problem, SetValue, Severity, code, safe_fix
+from jobs_lint.kinds.pipelines.type_names import is_kfp1_parameter, kfp1_name
+from jobs_lint.rule import COMPONENTS, Fix, Node, Problem, SetValue, Severity, code, safe_fix, unsafe_fix
 from jobs_lint_rules.groups import PIPELINES
 
 _INTEGERS, _FLOATS, _BOOLEANS = ("Integer", "int"), ("Float", "float"), ("Boolean", "Bool", "bool")
@@ -22,10 +23,19 @@ _TEXT_FORMS = {
     **dict.fromkeys(_FLOATS, r"(?i)\s*[-+]?((\d[\d_]*(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)\s*"),
     **dict.fromkeys(_BOOLEANS, "(?i)" + "|".join(TRUTH_WORDS)),
 }
+_KFP2_TEXT_FORMS = {"double": _TEXT_FORMS["Float"], **{name.lower(): form for name, form in _TEXT_FORMS.items()}}
+_CORRECT_IT = "correct the value or the type"
 # The v2 backend holds all numbers alike.
 _NUMBERS = ("NUMBER_INTEGER", "NUMBER_DOUBLE")
 _VALUE_TYPES = ("STRING", *_NUMBERS, "BOOLEAN", "LIST", "STRUCT")
-_TYPE_OF_CONSTANT = {int: "NUMBER_DOUBLE", float: "NUMBER_DOUBLE", bool: "BOOLEAN", list: "LIST", dict: "STRUCT"}
+_TYPE_OF_CONSTANT = {
+    str: "STRING",
+    int: "NUMBER_DOUBLE",
+    float: "NUMBER_DOUBLE",
+    bool: "BOOLEAN",
+    list: "LIST",
+    dict: "STRUCT",
+}
 
 
 @PIPELINES.rule(Severity.ERROR)
@@ -34,7 +44,10 @@ def type_mismatch(task: ComponentTask) -> Iterator[Problem]:
 
     kfp 1.8 compares type names exactly, so `str` is not `String`; a missing type matches anything. It also
     fails on an unquoted number for a text input. A string that cannot be of the input's type compiles, and is a
-    warning. Tangle checks no types. The v2 backend finds a mismatch in the middle of a run.
+    warning. kfp 2 does not load a component with such a default. Tangle checks no types.
+
+    The v2 backend finds a mismatch in the middle of a run. It turns any value into text for a STRING input, so
+    a bare `1e-4` or `08` that the SDK wrote for a string arrives as `0.0001` or `8`; that is a warning.
     """
     component = task.component
     if task.runtime != "kfp1" or not component:
@@ -56,10 +69,20 @@ def type_mismatch(task: ComponentTask) -> Iterator[Problem]:
 
 @type_mismatch.also
 def _top_level_defaults(component: Component) -> Iterator[Problem]:
-    if component.runtime != "kfp1" or component.is_nested:
+    if component.is_nested:
         return
     for port in component.inputs.values():
-        yield from _constant(port.default, port, component, Severity.WARNING)
+        if component.runtime == "kfp1":
+            yield from _constant(port.default, port, component, Severity.WARNING)
+        elif component.runtime == "kfp2":
+            yield from _kfp2_default(port)
+
+
+def _kfp2_default(port: Port) -> Iterator[Problem]:
+    form = _KFP2_TEXT_FORMS.get(port.type.text.lower())
+    if form and port.default.string is not None and not re.fullmatch(form, port.default.text):
+        message = f"kfp 2 cannot load {code(port.default.text)} as a default of type {code(port.type.text)}"
+        yield Problem(port.default, message, _CORRECT_IT, {port.type: "the type"}, target=COMPONENTS)
 
 
 def _output(link: Link, source: Port | None, port: Port) -> Iterator[Problem]:
@@ -70,14 +93,14 @@ def _output(link: Link, source: Port | None, port: Port) -> Iterator[Problem]:
 
 
 def _shown(type_node: Node) -> str:
-    return code(type_node.text or type_node.data())
+    return code(type_node.data())
 
 
 def _fits(given: Node, wanted: Node) -> bool:
     if _matches_anything(given) or _matches_anything(wanted):
         return True
     if "artifact" in (given.text.lower(), wanted.text.lower()):
-        return not is_parameter_type(given) and not is_parameter_type(wanted)
+        return not is_kfp1_parameter(given) and not is_kfp1_parameter(wanted)
     (name, properties), (wanted_name, wanted_properties) = _name_and_properties(given), _name_and_properties(wanted)
     return name == wanted_name and all(wanted_properties[one.name].data() == one.data() for one in properties.entries)
 
@@ -93,46 +116,65 @@ def _name_and_properties(type_node: Node) -> tuple[str, Node]:
 
 def _constant(value: Node, port: Port, component: Component, text_severity: Severity) -> Iterator[Problem]:
     """`text_severity` is that of a string which cannot be of the input's type."""
-    type_name = port.type.text
-    if not value.text or not type_name:
+    if not value.text or port.type.absent or port.type.unknown:
         return
     related = {port.type: "the type"}
+    type_name = kfp1_name(port.type)
+    fits_as_text = type_name not in _TEXT_FORMS or re.fullmatch(_TEXT_FORMS[type_name], value.text)
     if value.string is not None:
-        if type_name in _TEXT_FORMS and not re.fullmatch(_TEXT_FORMS[type_name], value.text):
+        # A name such as `Integer list` may mean something else to the program.
+        if port.type.text == type_name and not fits_as_text:
             message = f"{code(value.text)} is not of type {code(type_name)}"
-            yield Problem(value, message, "correct the value or the type", related, text_severity)
+            yield Problem(value, message, _CORRECT_IT, related, text_severity)
     elif component.uses(port.node.text, "inputValue") and type(value.value) not in _SERIALIZES.get(type_name, ()):
-        message = f"kfp 1.8 cannot pass the unquoted {code(value.text)} as {code(type_name)}"
-        fix = None if type_name in _TEXT_FORMS else safe_fix(SetValue(value, value.text))
-        yield Problem(value, message, f'quote it: "{value.text}"', related, fix=fix, target=COMPONENTS)
+        message = f"kfp 1.8 cannot pass the unquoted {code(value.text)} as {_shown(port.type)}"
+        advice = f'quote it: "{value.text}"' if fits_as_text else _CORRECT_IT
+        fix = None if type_name in _TEXT_FORMS else _quoting(value, component)
+        yield Problem(value, message, advice, related, fix=fix, target=COMPONENTS)
+
+
+def _quoting(value: Node, component: Component) -> Fix:
+    """kfp 2 takes a bare default, and passes `0.10` as `0.1` and `yes` as `True`. Quotes would change that."""
+    may_run_on_kfp2 = not component.is_nested and COMPONENTS not in component.targets.chosen
+    edit = SetValue(value, value.text)
+    return unsafe_fix(edit) if may_run_on_kfp2 and str(value.value) != value.text else safe_fix(edit)
 
 
 @type_mismatch.also
 def _in_compiled_pipeline(task: PipelineTask) -> Iterator[Problem]:
-    # The inputs of loops and conditions are typed after their sources, not their uses.
-    if not task.inputs or task.subgraph:
+    if not task.inputs:
         return
     for link in task.arguments:
         port = task.inputs.get(link.name)
         if not port or link.converts:
             continue
         constant = link.node.get("runtimeValue", "constant")
-        given = _constant_type(constant) if constant else _source_type(task, link)
-        if _is_refused(given, port.type.text):
+        yield from _misread_text(constant, port)
+        given = _TYPE_OF_CONSTANT[type(constant.data())] if constant else _source_type(task, link)
+        # The inputs of loops and conditions are typed after their sources, not their uses.
+        if not task.subgraph and _is_refused(given, port.type.text):
             message = f"input {code(link.name)} takes {port.type.text}, and is given {given}"
             advice = "change the argument, or the type annotation of the `@dsl.component` function"
             yield Problem(link.output or link.graph_input or constant, message, advice, {port.type: "the input's type"})
 
 
+@type_mismatch.also
+def _compiled_defaults(component: PipelineComponent) -> Iterator[Problem]:
+    for port in component.inputs.values():
+        yield from _misread_text(port.default, port)
+
+
+def _misread_text(value: Node, port: Port) -> Iterator[Problem]:
+    if port.type.text == "STRING" and is_misread(value):
+        message = f"the backend reads the bare {code(value.text)} as a number, so the task gets other text"
+        advice = f'quote it after each compile: "{value.text}"'
+        yield Problem(value, message, advice, {port.type: "the input's type"}, Severity.WARNING)
+
+
 def _is_refused(given: str, wanted: str) -> bool:
-    if given not in _VALUE_TYPES or wanted not in _VALUE_TYPES:
+    if wanted == "STRING" or given not in _VALUE_TYPES or wanted not in _VALUE_TYPES:
         return False
     return given != wanted and not (given in _NUMBERS and wanted in _NUMBERS)
-
-
-def _constant_type(constant: Node) -> str:
-    # A string constant may be JSON, or a placeholder, that the backend converts.
-    return _TYPE_OF_CONSTANT.get(type(constant.data()), "")
 
 
 def _source_type(task: PipelineTask, link: Link) -> str:

@@ -126,8 +126,12 @@ def _outputs_in_platform(platform: Platform, pipeline: Pipeline) -> Iterator[Pro
             continue
         if name.text not in tasks:
             yield no_such(name, name.text, "there is no task", tasks, platform)
-        elif output and all(task.outputs and task.outputs.lacks(output.text) for task in tasks[name.text]):
+        elif output and all(_lacks_output(task, output.text) for task in tasks[name.text]):
             yield no_such(output, output.text, f"task {code(name.text)} has no output", (), platform)
+
+
+def _lacks_output(task: PipelineTask, name: str) -> bool:
+    return task.outputs is not None and task.outputs.lacks(name)
 
 
 def _tasks_by_name(pipeline: Pipeline) -> dict[str, list[PipelineTask]]:

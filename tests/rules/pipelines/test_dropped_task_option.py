@@ -60,6 +60,11 @@ FAULTY = {
         metadata=block(annotations=block(**dict.fromkeys(("author", "x/launchers/y", "sidecar.istio.io/inject"), "a")))
     ),
     "volatile graph with one cached leaf": graph(metadata=VOLATILE.replace("true", "True"), a=UNCACHED, b=task()),
+    "a graph's metadata in Tangle": tangle(
+        graph(
+            metadata=block(labels="{team: a}", annotations="{volatile_component: 'true', x/launchers/y: a}"), a=task()
+        )
+    ),
     "retries on an importer": pipeline(dag(a=step(**RETRIED)), run=IMPORTER),
     "retries on 2.3": backend("2.3.1", on_leaf(**RETRIED)),
     "retries on 2.4.0": backend("2.4.0", on_leaf(**RETRIED)),

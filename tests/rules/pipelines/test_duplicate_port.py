@@ -23,6 +23,7 @@ SOUND = {
     "files that differ in case": container("{inputPath: a}", "{inputPath: A}", inputs="[{name: a}, {name: A}]"),
     "names that kfp 2 keeps apart": kfp2(container(inputs="[{name: a b}, {name: ab}]")),
     "fixed file alone": container(files="{out: /out}", outputs="[{name: out}]"),
+    "underscores that kfp 2 keeps": kfp2(container(inputs="[{name: a_b}, {name: a__b}]")),
     "fixed file and path in Tangle": tangle(FIXED_FILE),
 }
 

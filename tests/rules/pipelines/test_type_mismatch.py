@@ -1,11 +1,12 @@
 import pytest
 
-from tests.rules.named_cases import TEMPLATED, block, findings, report
+from tests.rules.named_cases import TEMPLATED, Case, block, findings, report
 from tests.rules.pipelines.documents import (
     container,
     dag,
     graph,
     graph_input,
+    kfp2,
     leaf,
     output_of,
     parameters,
@@ -67,7 +68,8 @@ def result_of(name):
 FAULTY = {
     "aliases": linked("str", "String"),
     "Artifact for a parameter": linked("Artifact", "String"),
-    "parameter for Artifact": linked("{JsonObject: {kind: a}}", "Artifact"),
+    "parameter for Artifact": linked("typing.List[str]", "Artifact"),
+    "Artifact for a final status": linked("Artifact", "PipelineTaskFinalStatus"),
     "other properties": linked("{Path: {kind: a, size: b}}", "{Path: {kind: a, size: c}}"),
     "other name with equal properties": linked("{Path: {kind: a}}", "{File: {kind: a}}"),
     "fraction for Integer": constant("1.5", "Integer"),
@@ -77,11 +79,26 @@ FAULTY = {
     "default in a graph": graph(a=task(reader("Integer", default="many"))),
     "default at the top": reader("Integer", default="many"),
     "unquoted default": reader("String", default="5"),
+    "unquoted default that kfp 2 would respell": reader("String", default="0.10"),
+    "the same, for kfp 1.8 alone": Case(reader("String", default="0.10"), {"components": "kfp1"}),
+    "number for a type with properties": constant("1", "{Integer: {least: a}}"),
+    **{f"kfp 2: default for {name}": kfp2(reader(name, default="''")) for name in ("INT", "Double", "Boolean")},
     "compiled: integer for a list": passing(literal("1"), "LIST"),
     "compiled: fraction for a boolean": passing(literal("0.5"), "BOOLEAN"),
     "compiled: list for a struct": passing(literal("[1]"), "STRUCT"),
     "compiled: struct for an integer": passing(literal("{a: 1}"), "NUMBER_INTEGER"),
     "compiled: output": passing(result_of("writer"), "NUMBER_DOUBLE"),
+    "compiled: quoted number": passing(literal("'3'"), "NUMBER_INTEGER"),
+    "compiled: JSON text for a list": passing(literal("'[1]'"), "LIST"),
+    "compiled: yes for a boolean": passing(literal("yes"), "BOOLEAN"),
+    "compiled: text that is read as a number": passing(literal("1234e56"), "STRING"),
+    "compiled: default that is read as a number": pipeline(
+        dag(inputs=parameters(month="{parameterType: STRING, defaultValue: 08}"), a=step())
+    ),
+    "compiled: text for a nested pipeline that is read as a number": pipeline(
+        dag(a=step("inner", inputs=parameters(x=literal("1e-4")))),
+        inner=dag(inputs=parameters(x=typed("STRING")), b=step()),
+    ),
     "compiled: pipeline input": passing("{componentInputParameter: source}", "BOOLEAN", "NUMBER_INTEGER"),
 }
 SOUND = {
@@ -91,6 +108,7 @@ SOUND = {
     "templated type": linked(TEMPLATED, "CSV"),
     "templated property": linked("{Path: {kind: a}}", block(Path=block(kind=TEMPLATED))),
     "Artifact for a file": linked("artifact", "CSV"),
+    "a type with properties for Artifact": linked("{JsonObject: {kind: a}}", "Artifact"),
     "a file for Artifact": linked("CSV", "Artifact"),
     "more properties on the input": linked("{Path: {kind: a}}", "{Path: {kind: a, size: b}}"),
     "properties on the input alone": linked("Path", "{Path: {kind: a}}"),
@@ -110,6 +128,16 @@ SOUND = {
     "text for Integer": constant("' -1_000 '", "Integer"),
     **{f"{text} for Float": constant(f"'{text}'", "Float") for text in ("1E-4", ".5", "2.", "-inf", "NaN")},
     **{f"'{word}' for Boolean": constant(f"'{word}'", "Boolean") for word in TRUTH_WORDS},
+    "number for a generic": constant("1", "typing.List[int]"),
+    "number for a templated type": constant("1", TEMPLATED),
+    "text for a name that starts like a number's": constant("'1, 2'", "Integer list"),
+    "kfp 2: defaults": kfp2(
+        container(
+            inputs=port("a", "Double", default="'1e3'")
+            + port("b", "Integer", default="1.5")
+            + port("c", "Text", default="c")
+        )
+    ),
     "empty text": constant("''", "Integer"),
     "text for String": constant("text", "String"),
     "default that is replaced": graph(a=task(reader("Integer", default="many"), "{x: '1'}")),
@@ -117,6 +145,9 @@ SOUND = {
     "default in Tangle": tangle(reader("Integer", default="many")),
     "compiled: integer for a double": passing(literal("1"), "NUMBER_DOUBLE"),
     "compiled: list": passing(literal("[1]"), "LIST"),
+    "compiled: exponent for a double": passing(literal("1e-4"), "NUMBER_DOUBLE"),
+    **{f"compiled: {value} for text": passing(literal(value), "STRING") for value in ("3.0", "true", "[1]", "'08'")},
+    "compiled: struct output for text": passing(result_of("writer"), "STRING", "STRUCT"),
     "compiled: placeholder": passing(literal("'{{$.pipeline_job_name}}'"), "STRING"),
     "compiled: output": passing(result_of("writer"), "STRING"),
     "compiled: output of a nested pipeline": passing(result_of("nested"), "LIST"),

@@ -91,6 +91,7 @@ FAULTY = {
     "input in an old condition": conditional("parameters['z']", ONE),
     "items of a loop": looping("z"),
     "executor in a PipelineVersion": pipeline_version(pipeline(), platform(other="{}")),
+    "output in the platform, of a task that has none": with_platform(pipeline(), run=claim(from_task("a"))),
     "task in the platform": with_platform(WRITING, run=claim(from_task("b"))),
     "output in the platform": with_platform(WRITING, run=claim(from_task("a", "name"))),
 }

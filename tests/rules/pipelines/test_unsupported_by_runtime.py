@@ -12,12 +12,17 @@ from tests.rules.pipelines.documents import (
     pipeline,
     pipeline_job,
     pipeline_version,
+    platform,
     step,
     tangle,
     task,
 )
 
 METRICS = container(outputs="[{name: MLPipeline UI metadata}, {name: mlpipeline-metrics}, {name: model}]")
+KFP2_PARAMETERS = (
+    *("Integer", "int", "Double", "FLOAT", "String", "str", "Text", "Bool", "Boolean", "Dict", "List"),
+    *("JsonObject", "JsonArray", "typing.List[str]", "dict[str, int]", "PipelineTaskFinalStatus"),
+)
 CONDITION = "{condition: 'true'}"
 IMPORTER = "{importer: {reimport: true}}"
 
@@ -52,6 +57,15 @@ FAULTY = {
     "kfp 2: else list in concat": kfp2(container("{concat: [{if: {cond: {isPresent: x}, then: a, else: [b]}}]}")),
     "kfp 2: path of a parameter": using("inputPath", "String"),
     "kfp 2: value with no type": using("inputValue", "null"),
+    "kfp 2: URI of a parameter": using("inputUri", "str"),
+    "kfp 2: path of a generic": using("inputPath", "typing.Dict[str, int]"),
+    "kfp 2: path of a final status": using("inputPath", "PipelineTaskFinalStatus"),
+    "kfp 2: value of a type with properties": using("inputValue", "{JsonArray: {of: String}}"),
+    "kfp 2: value of an Optional": using("inputValue", "Optional[str]"),
+    "kfp 2: URI of an output parameter": kfp2(container("{outputUri: x}", outputs="[{name: x, type: Integer}]")),
+    "kfp 2: list of types": using("inputValue", "[String]"),
+    "kfp 2: list of types on an output": kfp2(container(outputs="[{name: x, type: [CSV]}]")),
+    "kfp 2: an input's metadata": kfp2(container("{inputMetadata: x}", "{inputOutputPortName: x}")),
     "kfp 2: TaskSpec": kfp2(task()),
     "kfp 2: PipelineRunSpec": kfp2(block(rootTask=task())),
     **{
@@ -66,6 +80,14 @@ FAULTY = {
     },
     "Tangle: condition on a graph": tangle(graph(a=task(graph(), isEnabled="'true'"))),
     "newer field in the platform": backend("2.3", block(platforms="{kubernetes: {pipelineConfig: {}}}")),
+    "newer executor key on 2.4.0": backend("2.4.0", platform(run="{secretAsEnv: [{optional: false}]}")),
+    "newer executor key on 2.4": backend("2.4", platform(run="{secret_as_env: [{optional: true}]}")),
+    "newer executor key on 2.14": backend("2.14", platform(run="{securityContext: {runAsUser: 1}}")),
+    "newer executor key beside podMetadata": backend(
+        "2.5", platform(run="{podMetadata: {labels: {a: b}}, configMapAsEnv: [{optional: false}]}")
+    ),
+    "name that only a newer key gives": backend("2.4.1", platform(run="{pvcMount: [{pvcNameParameter: {}}]}")),
+    "newer key inside a newer key": backend("2.0", platform(run="{configMapAsEnv: [{optional: true}]}")),
     "schemaVersion": pipeline(version="2.0.0"),
     "no schemaVersion": pipeline(version=None),
     "no name": pipeline(name=None),
@@ -100,7 +122,13 @@ SOUND = {
     "kfp 2: if inside if": kfp2(
         container("{if: {cond: {isPresent: x}, then: [{if: {cond: {isPresent: x}, then: [a]}}]}}")
     ),
-    "kfp 2: value of a parameter": using("inputValue", "Integer"),
+    **{f"kfp 2: value of {name}": using("inputValue", name) for name in KFP2_PARAMETERS},
+    "kfp 2: path of a type with properties": using("inputPath", "{JsonObject: {of: String}}"),
+    "kfp 2: URI of an artifact": using("inputUri", "Listing[str]"),
+    "kfp 2: path of an output parameter": kfp2(container("{outputPath: x}", outputs="[{name: x, type: Integer}]")),
+    "kfp 2: URI of a final status as an output": kfp2(
+        container("{outputUri: x}", outputs="[{name: x, type: PipelineTaskFinalStatus}]")
+    ),
     "kfp 2: path of an artifact": using("inputPath", "CSV"),
     "kfp 2: templated type": using("inputValue", TEMPLATED),
     "Tangle: no arguments or outputValues": tangle(graph(None, a=task(arguments=None))),
@@ -108,6 +136,16 @@ SOUND = {
     "Tangle: result from a task": tangle(graph(block(out=output_of("a"), other=TEMPLATED), a=task(graph()))),
     "Tangle: result that is partly templated": tangle(graph(block(out=f"{TEMPLATED}: x\n"))),
     "Tangle: condition on a leaf": tangle(graph(a=task(isEnabled=graph_input("x")))),
+    "ignored key that asks for the default": backend("2.5", platform(run="{secretAsEnv: [{optional: false}]}")),
+    "ignored keys that restate a name": backend(
+        "2.4",
+        platform(
+            a="{secretAsEnv: [{secretName: a, secretNameParameter: {}}]}",
+            b="{configMapAsEnv: [{configMapName: a, configMapNameParameter: {}}]}",
+            c="{pvcMount: [{constant: a, pvcNameParameter: {}}, {componentInputParameter: a, pvcNameParameter: {}}]}",
+            d="{pvcMount: [{taskOutputParameter: {}, pvcNameParameter: {}}]}",
+        ),
+    ),
     "templated version and name": pipeline_version(pipeline(version=TEMPLATED, name=TEMPLATED)),
     "any name in a plain file": pipeline(name="Flow"),
     "longest name in a PipelineVersion": pipeline_version(pipeline(name="a" * 128)),

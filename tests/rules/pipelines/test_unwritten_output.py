@@ -19,6 +19,10 @@ FAULTY = {
     "nested graph in Tangle": tangle(graph(a=task(NO_RESULT))),
     "one of a graph's two": graph(block(a=output_of("t")), outputs="[{name: a}, {name: b}]"),
     "one of a container's two": container("{outputPath: a}", "{inputPath: b}", outputs="[{name: a}, {name: b}]"),
+    "default path of another output": container("/tmp/outputs/a/data", outputs="[{name: a}, {name: b}]"),
+    "another folder": container("/tmp/outputs2/out/data", outputs=OUT),
+    "default path in kfp 2": kfp2(container("/tmp/outputs/out/data", outputs=OUT)),
+    "default path in Tangle": tangle(container("/tmp/outputs/out/data", outputs=OUT)),
     "fixed file in kfp 2": kfp2(container(files="{out: /out}", outputs=OUT)),
 }
 SOUND = {
@@ -26,6 +30,12 @@ SOUND = {
     "templated results": graph(TEMPLATED, outputs=OUT),
     "no outputValues at all": graph(None, outputs=OUT),
     "graph in kfp 2": kfp2(NO_RESULT),
+    "default path": container("date > /tmp/outputs/Start_time/data", outputs="[{name: Start time}]"),
+    "default path in concat": container("{concat: [--to=, /tmp/outputs/out/data]}", outputs=OUT),
+    "default path as an input's default": container(inputs="[{name: to, default: /tmp/outputs/out/data}]", outputs=OUT),
+    "default path in a variable": container(outputs=OUT) + "    env: {TO: /tmp/outputs/out/data}\n",
+    "folder of all outputs": container("--to=/tmp/outputs", outputs=OUT),
+    "default path that the shell works out": container("date > /tmp/outputs/o$rest/data", outputs=OUT),
     "URI": container("{outputUri: out}", outputs=OUT),
     "fixed file": container(files="{out: /out}", outputs=OUT),
     "templated fixed files": container(files=TEMPLATED, outputs=OUT),

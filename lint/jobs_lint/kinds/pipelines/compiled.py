@@ -9,7 +9,7 @@ from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.pods import Program
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.syntax.scalars import PYYAML
+from jobs_lint.syntax.scalars import GO_YAML_3, PYYAML
 from jobs_lint.targets import BACKEND
 from jobs_lint.views.base import Origin, Resource, View
 from jobs_lint.views.lookups import Scope
@@ -134,6 +134,11 @@ class PipelineVersion(KubernetesObject):
     generated = True
 
 
+def is_misread(node: Node) -> bool:
+    """Whether the SDK, which writes with PyYAML, means a string where the backend reads a number: `1e-4`, `08`."""
+    return type(node.value) in (int, float) and isinstance(PYYAML.resolve(node.text), str)
+
+
 def _ports(definitions: Node) -> Ports:
     ports = Ports()
     for group in (definitions["parameters"], definitions["artifacts"]):
@@ -195,8 +200,8 @@ def _schema(name: str, consumer: Consumer = Consumer.PROTOBUF) -> SchemaFor:
 
 _FAMILY = "Pipelines, v2"
 _MARKERS = Markers(words=("pipeline", "platforms"), entries=(("pipelineInfo", ""),))
-_PIPELINE = ContentKind("PipelineSpec", _FAMILY, _pipeline_in, Pipeline, _MARKERS, _schema("PipelineSpec"), PYYAML)
-_PLATFORM = ContentKind("PlatformSpec", _FAMILY, _platform_in, Platform, _MARKERS, _schema("PlatformSpec"), PYYAML)
+_PIPELINE = ContentKind("PipelineSpec", _FAMILY, _pipeline_in, Pipeline, _MARKERS, _schema("PipelineSpec"), GO_YAML_3)
+_PLATFORM = ContentKind("PlatformSpec", _FAMILY, _platform_in, Platform, _MARKERS, _schema("PlatformSpec"), GO_YAML_3)
 _VERSION = Version(ANY_VERSION, PipelineVersion, _schema("PipelineVersion", Consumer.CRD))
 
 RECORDS = (

@@ -17,12 +17,6 @@ INPUT_PLACEHOLDERS = ("inputValue", "inputPath", "inputUri", "inputMetadata", "i
 OUTPUT_PLACEHOLDERS = ("outputPath", "outputUri")
 TRUTH_WORDS = ("y", "yes", "t", "true", "on", "1", "n", "no", "f", "false", "off", "0")
 _TANGLE_PREFIXES = ("cloud-pipelines.net/", "tangleml.com/")
-_PARAMETER_TYPES = "integer int double float string str text bool boolean dict list jsonobject jsonarray"
-
-
-def is_parameter_type(type_node: Node) -> bool:
-    """Anything else, or no type, is an artifact."""
-    return next(iter(type_node.fields), type_node.text).lower() in _PARAMETER_TYPES.split()
 
 
 def _component_kind(root: Node) -> str | None:
