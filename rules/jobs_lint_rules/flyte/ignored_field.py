@@ -27,14 +27,22 @@ def flyte_ignored_field(task: FlyteTask) -> Iterator[Problem]:
 
 
 def _in_custom(task: FlyteTask, version: int) -> Iterator[Problem]:
-    other_version = 1 - version
-    of_other_version = [field(task.custom, name) for name in CUSTOM_FIELDS[other_version]]
+    of_other_version = [field(task.custom, name) for name in CUSTOM_FIELDS[1 - version]]
     for entry in unread_entries(task.custom, CUSTOM_FIELDS[version]):
         if entry not in of_other_version:
             yield _unknown_field(entry, CUSTOM_FIELDS[version])
         elif not (task.elastic_config and entry.name.startswith("master")):  # no version gives that task a Master
             message = f"Flyte ignores {code(entry.name)} with taskTypeVersion {version}"
-            yield Problem(entry.key, message, f"set `taskTypeVersion: {other_version}`")
+            yield Problem(entry.key, message, _version_advice(task))
+
+
+def _version_advice(task: FlyteTask) -> str:
+    """A change of version alone would lose the fields that are read now."""
+    if task.version == 1:
+        return "remove it, and give the number of workers in `workerReplicas`"
+    if task.custom["workers"].absent:
+        return "set `taskTypeVersion: 1`"
+    return "set `taskTypeVersion: 1`, and give the number of workers in `workerReplicas`"
 
 
 def _in_replica(replica: Node) -> Iterator[Problem]:
@@ -47,10 +55,11 @@ def _in_replica(replica: Node) -> Iterator[Problem]:
     if not common:
         return
     for name in REPLICA_FIELDS:
-        outer = field(replica, name)
+        outer, inner = field(replica, name), field(common, name)
         # flytekit writes both copies, for older backends.
-        if outer and outer.data() not in (field(common, name).data(), {}):
-            yield Problem(outer.key, f"Flyte ignores {code(outer.name)} beside `common`", "move it under `common`")
+        if outer and outer.data() not in (inner.data(), {}):
+            advice = "move it under `common`" if inner.absent else "remove it, or change the one under `common`"
+            yield Problem(outer.key, f"Flyte ignores {code(outer.name)} beside `common`", advice)
 
 
 def _unknown_fields(node: Node, names: tuple[str, ...]) -> list[Problem]:

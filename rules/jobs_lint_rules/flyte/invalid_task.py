@@ -22,7 +22,8 @@ def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
     out, and an elastic task with no workers has no pods at all.
     """
     if task.version is not None and task.version not in CUSTOM_FIELDS:
-        yield Problem(task.version_node, f"there is no taskTypeVersion {task.version}", "use 1")
+        advice = "use 0, which reads `workers`" if task.custom["workers"] else "use 1"
+        yield Problem(task.version_node, f"there is no taskTypeVersion {task.version}", advice)
     for replica in task.replicas:
         yield from _enum(field(settings_of(replica), "restartPolicy"), _RESTART_POLICY)
     if task.version:
@@ -45,7 +46,7 @@ def _rendezvous(elastic: Node) -> Iterator[Problem]:
     for bound in (least, most):
         if bound and bound.value < 1:
             message = f"{bound.node.name} is {bound.value}, and torchrun needs at least 1 node"
-            yield Problem(bound.node, message, "set it")
+            yield Problem(bound.node, message, "set it to 1 or more")
     if least and most and least.value > most.value > 0:
         yield crossed_bounds(least, most)
 

@@ -13,6 +13,7 @@ FAULTY = {
     "unknown field in common": pytorch(workerReplicas="{common: {gpus: 1}}"),
     "fields of version 1": pytorch(None, masterReplicas="{gpus: 1}", run_policy="{backoff: 1}"),
     "field of version 1 in an elastic task": pytorch(0, workerReplicas="{}", elasticConfig=elastic()),
+    "field of version 1 beside one of version 0": pytorch(0, workers=2, runPolicy="{}"),
     "outer value that differs": pytorch(workerReplicas="{replicas: 2, common: {replicas: 4}}"),
     "two Masters": pytorch(masterReplicas="{replicas: 2}"),
     "two Masters in common": pytorch(master_replicas="{common: {replicas: '2'}}"),
