@@ -7,7 +7,7 @@ from jobs_lint.config.settings import Options
 from jobs_lint.engine import workers
 from jobs_lint.engine.linter import Input, Linter, Plan
 from jobs_lint.results import Result
-from jobs_lint.workspace.files import display_path
+from jobs_lint.workspace.paths import display_path
 from jobs_lint_rules import all_rules
 
 PathName = str | os.PathLike[str]

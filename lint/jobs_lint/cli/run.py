@@ -15,7 +15,9 @@ from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.reports.common import plain, plain_path
 from jobs_lint.results import Result
 from jobs_lint.wording import plural
-from jobs_lint.workspace.files import display_path, read_stream, write_atomically
+from jobs_lint.workspace.files import read_stream
+from jobs_lint.workspace.paths import display_path
+from jobs_lint.workspace.writing import write_atomically
 
 CLEAN, FINDINGS, COULD_NOT_RUN = 0, 1, 2
 STDIN = "-"

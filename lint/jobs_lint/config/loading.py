@@ -14,7 +14,8 @@ from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.syntax.parser import BadYaml, parse
 from jobs_lint.syntax.scalars import PYYAML
 from jobs_lint.syntax.source import Source
-from jobs_lint.workspace.files import display_path, read_bytes
+from jobs_lint.workspace.files import read_bytes
+from jobs_lint.workspace.paths import display_path
 
 CONFIG_NAMES = (".jobs-lint.yaml", ".jobs-lint.yml", "pyproject.toml")
 

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.results import Finding, Result, Skipped
-from jobs_lint.workspace.files import display_path, read_bytes, write_atomically
+from jobs_lint.workspace.files import read_bytes
+from jobs_lint.workspace.paths import display_path
+from jobs_lint.workspace.writing import write_atomically
 
 VERSION = 1
 

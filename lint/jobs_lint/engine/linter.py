@@ -14,8 +14,10 @@ from jobs_lint.kinds.registry import Registry, built_in_kinds
 from jobs_lint.results import Result, Skipped
 from jobs_lint.syntax.extents import TOO_LARGE, holds_oversized_document
 from jobs_lint.syntax.source import Source
-from jobs_lint.workspace.files import NotAFile, display_path, files_under, read_bytes
+from jobs_lint.workspace.files import NotAFile, read_bytes
 from jobs_lint.workspace.loading import read_in_its_dialect
+from jobs_lint.workspace.paths import display_path
+from jobs_lint.workspace.walking import files_under
 from jobs_lint.workspace.workspace import Workspace
 
 _MOST_FIX_PASSES = 100

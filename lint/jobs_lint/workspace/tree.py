@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.workspace.files import KUSTOMIZATIONS, SUFFIXES, display_path, files_under
+from jobs_lint.workspace.paths import display_path
+from jobs_lint.workspace.walking import KUSTOMIZATIONS, SUFFIXES, files_under
 
 
 class Tree:

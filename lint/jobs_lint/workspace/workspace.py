@@ -19,11 +19,12 @@ from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
 from jobs_lint.views.base import Resource
 from jobs_lint.views.lookups import Scope
-from jobs_lint.workspace.files import git_root, open_quietly
+from jobs_lint.workspace.files import open_quietly
 from jobs_lint.workspace.index import Entry, Index
 from jobs_lint.workspace.kustomize import Overlays
 from jobs_lint.workspace.loading import Adjustment, Loaded, load
 from jobs_lint.workspace.neighbours import FileNeighbours
+from jobs_lint.workspace.paths import git_root
 from jobs_lint.workspace.tree import Tree
 
 
