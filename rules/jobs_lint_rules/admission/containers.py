@@ -1,0 +1,47 @@
+"""The containers that a job must have."""
+
+from collections.abc import Iterator
+
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import Runtime
+from jobs_lint.kinds.training_operator.jobs import Replica
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.rule import Problem, Severity, code
+from jobs_lint_rules._tables import is_empty
+from jobs_lint_rules.groups import ADMISSION
+
+
+@ADMISSION.rule(Severity.ERROR)
+def missing_default_container(replica: Replica) -> Iterator[Problem]:
+    """A replica has no container with the name that the operator looks for.
+
+    A PyTorchJob needs one called `pytorch`, a TFJob `tensorflow`, and likewise `xgboost`, `paddle`, `jax` and
+    `mxnet`. An MPIJob takes any name, but needs a container.
+    """
+    pod, name, kind = replica.pod, replica.job.container_name, replica.job.kind
+    if is_empty(listed := pod.spec["containers"]):
+        advice = f"add one{name and f' called {code(name)}'} under `template.spec.containers`"
+        yield Problem(listed, f"replica {code(replica.role)} has no containers", advice)
+    elif name and not replica.main_container and pod.lists_every_container and pod.containers[0].name.text:
+        first = pod.containers[0].name
+        message = f"{code(replica.role)} has no container called {code(name)}, which every {kind} needs"
+        yield Problem(first, message, f"rename the training container to {code(name)}")
+
+
+@ADMISSION.rule(Severity.ERROR)
+def missing_image(container: Container) -> Iterator[Problem]:
+    """A container has no image.
+
+    The job is refused, or is stored and never gets a pod. A runtime may leave the image to its TrainJob.
+    """
+    if not container.image.text and not container.pod.partial and is_empty(container.image):
+        yield Problem(container.image, "the container has no image", "add `image`")
+
+
+@missing_image.also
+def _neither_has_an_image(job: TrainJob) -> Iterator[Problem]:
+    runtime: Runtime | None = job.runtime if job.trainer["image"].absent else None
+    for step in runtime.trainer_jobs if runtime else ():
+        if (base := step.pod.container("node")) and is_empty(base.image):
+            message = "neither this TrainJob nor its runtime gives an image"
+            yield Problem(job.trainer["image"], message, "add `trainer.image`", {base.name: "the runtime's container"})

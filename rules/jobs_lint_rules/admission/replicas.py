@@ -1,0 +1,70 @@
+"""A job's roles, and how many pods each may have."""
+
+from collections.abc import Iterator
+
+from jobs_lint.kinds.mpi import MPIJobV2
+from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.rule import OPERATOR, Problem, Rename, Severity, code, safe_fix, suggest
+from jobs_lint_rules.groups import ADMISSION
+
+
+@ADMISSION.rule(Severity.ERROR)
+def unknown_replica_type(replica: Replica) -> Iterator[Problem]:
+    """A replica's key is not a role of this kind.
+
+    Roles are case-sensitive from training-operator 1.6, except in a TFJob and an MXJob. The fix corrects the
+    letter case.
+    """
+    job, written = replica.job, replica.node.name
+    if written in job.roles or job.any_role_case:
+        return
+    if replica.role not in job.roles:
+        # The MPI operator ignores a role that it does not know.
+        severity = Severity.WARNING if isinstance(job, MPIJobV2) and "Launcher" in job.replicas else None
+        advice = suggest(written, job.roles)
+        yield Problem(replica.key, f"{job.kind} has no role {code(written)}", advice, severity=severity)
+    elif job.validates_role_case:
+        fix = safe_fix(Rename(replica.node, replica.role))
+        yield Problem(replica.key, f"the role {code(written)} is spelt {code(replica.role)}", "rename it", fix=fix)
+
+
+@ADMISSION.rule(Severity.ERROR)
+def missing_replica(job: TrainingJob) -> Iterator[Problem]:
+    """A job lacks a replica that it must have.
+
+    An MPIJob needs a Launcher, an XGBoostJob a Master, and an elastic PyTorchJob a Worker. On
+    training-operator 1.3 every PyTorchJob needs a Master.
+    """
+    role = job.required_role
+    if job.spec.absent:
+        yield Problem(job.spec, f"the {job.kind} has no replicas", f"add `spec.{job.replica_key}`")
+    elif role and job.lacks(role):
+        yield Problem(job.replica_map, f"the {job.kind} has no {role}", f"add a {code(role)} replica")
+    elif isinstance(job, PyTorchJob) and (policy := job.elastic_policy) and job.lacks("Worker"):
+        # Before 1.9 there is no check, and the controller panics unless it needs nothing from the Worker.
+        if job.release >= (1, 9) or policy["rdzvPort"].absent or not (policy["minReplicas"] or policy["maxReplicas"]):
+            yield Problem(policy, "an elastic job needs a Worker replica", "make the replicas `Worker`")
+
+
+@ADMISSION.rule(Severity.ERROR)
+def invalid_replica_count(replica: Replica) -> Iterator[Problem]:
+    """A role has a number of replicas that the operator does not allow.
+
+    There is exactly one Master or Launcher, and from training-operator 1.8 a Master must say so. A PyTorchJob
+    (from 1.9) and a v2beta1 MPIJob refuse a Worker with no replicas.
+    """
+    job, count, role = replica.job, replica.count, replica.role
+    if not count or count.value < 0 or replica.node.absent:
+        return
+    if role in job.single_roles:
+        if count.value != 1:
+            yield Problem(count.node, f"there must be exactly 1 {role}, not {count.value}", "set `replicas: 1`")
+        elif count.node.absent and role == "Master" and job.release >= (1, 8):
+            yield Problem(
+                count.node, "the webhook refuses a Master with no `replicas`", "add `replicas: 1`", target=OPERATOR
+            )
+    elif role == "Worker" and count.value == 0 and job.needs_worker_pods:
+        yield Problem(
+            count.node, "Worker has 0 replicas, which is refused", "set `replicas` to 1 or more, or remove Worker"
+        )
