@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from jobs_lint.kinds.other import OtherObject
-from jobs_lint.kinds.records import ContentKind, Held, KindRecord
+from jobs_lint.kinds.records import ContentKind, Held
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.kinds.unserved import Unserved, meant_kind
 from jobs_lint.kubernetes.objects import group_of
@@ -73,12 +73,12 @@ class _Search:
     def _kubernetes(self, node: Node) -> Candidate:
         name, api_version = node["kind"].text, node["apiVersion"]
         record = self.registry.record_of(node)
-        if record and (version := record.version_at(api_version, self.targets)) and _accepts(record, node):
+        if record and (version := record.version_at(api_version, self.targets)) and record.accepts(node):
             schema = version.schema and version.schema(self.targets)
-            inner = tuple(one for held in record.holds(node) for one in self._held(held)) if record.holds else ()
+            inner = tuple(candidate for held in record.holds(node) for candidate in self._held(held))
             return Candidate(record.identity, record.label, node, self.targets, version.view, schema, inner)
         identity = GroupKind(group_of(api_version.text), name)
-        if (meant := meant_kind(node, self.registry)) and (name != meant.name or _accepts(meant, node)):
+        if (meant := meant_kind(node, self.registry)) and (name != meant.name or meant.accepts(node)):
             return Candidate(identity, name or meant.label, node, self.targets, partial(Unserved, meant=meant))
         return Candidate(identity, name, node, self.targets, OtherObject)
 
@@ -89,7 +89,3 @@ class _Search:
             self.strings.append(written(held.node))
         else:
             yield from self.objects(held.node)
-
-
-def _accepts(record: KindRecord, node: Node) -> bool:
-    return record.accepts is None or record.accepts(node)

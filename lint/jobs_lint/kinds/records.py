@@ -65,6 +65,14 @@ class Held(NamedTuple):
     kind: ContentKind | None = None  # where its place decides its kind
 
 
+def every_object(node: Node) -> bool:
+    return True
+
+
+def no_objects(node: Node) -> Iterable[Held]:
+    return ()
+
+
 class KindRecord(NamedTuple):
     """One API group and kind."""
 
@@ -77,8 +85,8 @@ class KindRecord(NamedTuple):
     is_qualified: bool = False  # another group's kind has the bare name, so reports and policies add the group
     telling_field: str = ""  # a field of `spec` that no other kind has
     usual_fields: tuple[str, ...] = ()  # where the name is a common word: fields of `spec` that show this is meant
-    accepts: Callable[[Node], bool] | None = None  # where only some objects of the kind are ours
-    holds: Callable[[Node], Iterable[Held]] | None = None
+    accepts: Callable[[Node], bool] = every_object  # where only some objects of the kind are ours
+    holds: Callable[[Node], Iterable[Held]] = no_objects
 
     @property
     def identity(self) -> GroupKind:

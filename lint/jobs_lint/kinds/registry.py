@@ -5,7 +5,7 @@ from functools import cache
 
 from jobs_lint.kinds import autoscaler, batch, flyte, jobset, katib, mpi, wrappers
 from jobs_lint.kinds.pipelines import compiled, components
-from jobs_lint.kinds.records import ContentKind, KindRecord
+from jobs_lint.kinds.records import ContentKind, KindRecord, no_objects
 from jobs_lint.kinds.sniffing import Sniffer
 from jobs_lint.kinds.trainer import records as trainer
 from jobs_lint.kinds.training_operator import records as training_operator
@@ -41,7 +41,7 @@ class Registry:
         return next((one for one in namesakes if not version or one.group == group_of(version.text)), None)
 
     def may_hold_others(self, name: str) -> bool:
-        return name.endswith("List") or any(record.holds for record in self.named(name))
+        return name.endswith("List") or any(record.holds is not no_objects for record in self.named(name))
 
     def kinds_of(self, view: type[Resource]) -> list[GroupKind]:
         """The kinds whose objects can have this view."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.trainer.jobs import TrainJob
-from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kinds.training_operator.jobs import Replica
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.rule import Problem, Severity, code
@@ -20,7 +19,8 @@ def missing_default_container(replica: Replica) -> Iterator[Problem]:
     """
     pod, name, kind = replica.pod, replica.job.container_name, replica.job.kind
     if is_empty(listed := pod.spec["containers"]):
-        advice = f"add one{name and f' called {code(name)}'} under `template.spec.containers`"
+        which = f"one called {code(name)}" if name else "one"
+        advice = f"add {which} under `template.spec.containers`"
         yield Problem(listed, f"replica {code(replica.role)} has no containers", advice)
     elif name and not replica.main_container and pod.lists_every_container and pod.containers[0].name.text:
         first = pod.containers[0].name
@@ -40,8 +40,9 @@ def missing_image(container: Container) -> Iterator[Problem]:
 
 @missing_image.also
 def _neither_has_an_image(job: TrainJob) -> Iterator[Problem]:
-    runtime: Runtime | None = job.runtime if job.trainer["image"].absent else None
-    for step in runtime.trainer_jobs if runtime else ():
+    if not job.trainer["image"].absent or not job.runtime:
+        return
+    for step in job.runtime.trainer_jobs:
         if (base := step.pod.container("node")) and is_empty(base.image):
             message = "neither this TrainJob nor its runtime gives an image"
             yield Problem(job.trainer["image"], message, "add `trainer.image`", {base.name: "the runtime's container"})

@@ -37,11 +37,14 @@ def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
     if isinstance(job, TrainingJob) and not job.validates_names:
         return
     if is_subdomain(name) and not is_service_name(name):
-        fault = (
-            f"has {len(name)} characters" if len(name) > 63 else "has a dot" if "." in name else "begins with a digit"
-        )
         advice = "use at most 63 lower-case letters, digits and `-`, beginning with a letter"
-        yield Problem(job.name, f"the name {code(name)} {fault}, so the operator refuses the job", advice)
+        yield Problem(job.name, f"the name {code(name)} {_flaw_in(name)}, so the operator refuses the job", advice)
+
+
+def _flaw_in(name: str) -> str:
+    if len(name) > 63:
+        return f"has {len(name)} characters"
+    return "has a dot" if "." in name else "begins with a digit"
 
 
 @ADMISSION.rule(Severity.ERROR, supersedes=("deprecated-field",))

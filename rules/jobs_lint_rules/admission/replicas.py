@@ -36,15 +36,21 @@ def missing_replica(job: TrainingJob) -> Iterator[Problem]:
     An MPIJob needs a Launcher, an XGBoostJob a Master, and an elastic PyTorchJob a Worker. On
     training-operator 1.3 every PyTorchJob needs a Master.
     """
-    role = job.required_role
     if job.spec.absent:
         yield Problem(job.spec, f"the {job.kind} has no replicas", f"add `spec.{job.replica_key}`")
-    elif role and job.lacks(role):
+    elif (role := job.required_role) and job.lacks(role):
         yield Problem(job.replica_map, f"the {job.kind} has no {role}", f"add a {code(role)} replica")
-    elif isinstance(job, PyTorchJob) and (policy := job.elastic_policy) and job.lacks("Worker"):
-        # Before 1.9 there is no check, and the controller panics unless it needs nothing from the Worker.
-        if job.release >= (1, 9) or policy["rdzvPort"].absent or not (policy["minReplicas"] or policy["maxReplicas"]):
-            yield Problem(policy, "an elastic job needs a Worker replica", "make the replicas `Worker`")
+
+
+@missing_replica.also
+def _elastic_without_worker(job: PyTorchJob) -> Iterator[Problem]:
+    policy = job.elastic_policy
+    if not policy or not job.lacks("Worker"):
+        return
+    # Before 1.9 there is no check, and the controller panics unless it needs nothing from the Worker.
+    needs_the_worker = policy["rdzvPort"].absent or not (policy["minReplicas"] or policy["maxReplicas"])
+    if job.release >= (1, 9) or needs_the_worker:
+        yield Problem(policy, "an elastic job needs a Worker replica", "make the replicas `Worker`")
 
 
 @ADMISSION.rule(Severity.ERROR)
@@ -57,14 +63,12 @@ def invalid_replica_count(replica: Replica) -> Iterator[Problem]:
     job, count, role = replica.job, replica.count, replica.role
     if not count or count.value < 0 or replica.node.absent:
         return
-    if role in job.single_roles:
-        if count.value != 1:
-            yield Problem(count.node, f"there must be exactly 1 {role}, not {count.value}", "set `replicas: 1`")
-        elif count.node.absent and role == "Master" and job.release >= (1, 8):
-            yield Problem(
-                count.node, "the webhook refuses a Master with no `replicas`", "add `replicas: 1`", target=OPERATOR
-            )
+    is_single = role in job.single_roles
+    if is_single and count.value != 1:
+        yield Problem(count.node, f"there must be exactly 1 {role}, not {count.value}", "set `replicas: 1`")
+    elif is_single and role == "Master" and count.node.absent and job.release >= (1, 8):
+        message = "the webhook refuses a Master with no `replicas`"
+        yield Problem(count.node, message, "add `replicas: 1`", target=OPERATOR)
     elif role == "Worker" and count.value == 0 and job.needs_worker_pods:
-        yield Problem(
-            count.node, "Worker has 0 replicas, which is refused", "set `replicas` to 1 or more, or remove Worker"
-        )
+        advice = "set `replicas` to 1 or more, or remove Worker"
+        yield Problem(count.node, "Worker has 0 replicas, which is refused", advice)

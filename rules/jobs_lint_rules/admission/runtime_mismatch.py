@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.trainer.runtimes import STEP_CONTAINERS, Runtime
 from jobs_lint.kubernetes.names import is_subdomain
+from jobs_lint.kubernetes.pods import Container
 from jobs_lint.rule import TRAINER, Node, Problem, Severity, code, listing, suggest
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules.groups import ADMISSION
@@ -21,14 +22,20 @@ def runtime_mismatch(job: TrainJob) -> Iterator[Problem]:
     on the trainer or an initializer. Most of this needs the runtime to be in the repository.
     """
     for manager in (patch["manager"] for patch in job.spec["runtimePatches"]):
-        domain, _, path = manager.text.partition("/")
-        if manager and not (is_subdomain(domain) and re.fullmatch(r"[\w/~%!$&'()*+,;=:.-]+", path)):
-            yield Problem(
-                manager, f"manager {code(manager.text)} is not a domain and a path", "write `example.com/team`"
-            )
+        if manager and not _is_domain_and_path(manager.text):
+            message = f"manager {code(manager.text)} is not a domain and a path"
+            yield Problem(manager, message, "write `example.com/team`")
     if runtime := job.runtime:
-        for check in (_initializers, _patches, _frameworks):
-            yield from check(job, runtime)
+        yield from _initializers(job, runtime)
+        yield from _patches(job, runtime)
+        yield from _launcher_as_node(job, runtime)
+        yield from _env_injection(job, runtime)
+        yield from _torchtune_arguments(job, runtime)
+
+
+def _is_domain_and_path(text: str) -> bool:
+    domain, _, path = text.partition("/")
+    return is_subdomain(domain) and bool(re.fullmatch(r"[\w/~%!$&'()*+,;=:.-]+", path))
 
 
 def _initializers(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
@@ -39,11 +46,14 @@ def _initializers(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
         if runtime.lacks_job(name) or (step and step.pod.lists_every_container and not container):
             message = f"the runtime has no job and container called {code(name)}"
             yield Problem(place, message, "use a runtime that has them", {runtime.name: "the runtime"})
-        elif container and job.targets.trainer >= (2, 3):
-            names = [mount["name"] for mount in container.node["volumeMounts"]]
-            if not container.node["volumeMounts"].open and all(one and one.text != "initializer" for one in names):
-                message = f"the runtime's {code(name)} container does not mount a volume called `initializer`"
-                yield Problem(place, message, "add the mount to the runtime", {container.name: "here"}, target=TRAINER)
+        elif container and job.targets.trainer >= (2, 3) and _lacks_mount(container, "initializer"):
+            message = f"the runtime's {code(name)} container does not mount a volume called `initializer`"
+            yield Problem(place, message, "add the mount to the runtime", {container.name: "here"}, target=TRAINER)
+
+
+def _lacks_mount(container: Container, volume: str) -> bool:
+    mounts = container.node["volumeMounts"]
+    return not mounts.open and all(mount["name"] and mount["name"].text != volume for mount in mounts)
 
 
 def _patches(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
@@ -68,20 +78,36 @@ def _patched_container(container: Node, listed: Node, job_name: str) -> Iterator
         yield Problem(container["env"], f"a patch may not set variables on {code(name.text)}", f"use {code(home)}")
 
 
-def _frameworks(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
-    nodes = number_at(job.trainer["numNodes"])
-    if nodes and nodes.value > 1 and (both := runtime.policy.get("mpi", "runLauncherAsNode")).value is True:
-        if lacking := [name for name in ("launcher", "node") if runtime.lacks_job(name)]:
-            message = f"{nodes.value} nodes with runLauncherAsNode need the runtime to have {listing(lacking, 'and')}"
-            yield Problem(nodes.node, message, "add the job to the runtime, or use 1 node", {both: "set here"})
+def _launcher_as_node(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
+    nodes, setting = number_at(job.trainer["numNodes"]), runtime.policy.get("mpi", "runLauncherAsNode")
+    if not nodes or nodes.value <= 1 or setting.value is not True:
+        return
+    if lacking := [name for name in ("launcher", "node") if runtime.lacks_job(name)]:
+        message = f"{nodes.value} nodes with runLauncherAsNode need the runtime to have {listing(lacking, 'and')}"
+        yield Problem(nodes.node, message, "add the job to the runtime, or use 1 node", {setting: "set here"})
+
+
+def _env_injection(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
     for target in runtime.policy.get("torch", "envInjection", "targets"):
-        step = runtime.job(target["jobName"].text)
-        names = {one.name.text for one in step.pod.all_containers} if step else set()
-        is_known = step and step.pod.lists_every_container and not step.pod.spec["initContainers"].open
-        lost = [name for name in target["containerNames"] if name and is_known and name.text not in names]
-        for name in [target["jobName"]] if target["jobName"] and runtime.lacks_job(target["jobName"].text) else lost:
+        for name in _names_leading_nowhere(target, runtime):
             message = f"the runtime injects variables into {code(name.text)}, which it does not have"
             yield Problem(job.anchor, message, "correct `envInjection` in the runtime", {name: "named here"})
-    if runtime.policy["torch"] and job.trainer["command"].data() == ["tune", "run"]:
-        for argument in (one for one in job.trainer["args"] if one.text.partition("=")[0] in _TORCHTUNE_OWNS):
-            yield Problem(argument, f"the runtime sets {code(argument.text.partition('=')[0])} itself", "remove it")
+
+
+def _names_leading_nowhere(target: Node, runtime: Runtime) -> list[Node]:
+    job_name = target["jobName"]
+    if job_name and runtime.lacks_job(job_name.text):
+        return [job_name]
+    step = runtime.job(job_name.text)
+    if not step or not step.pod.lists_every_container or step.pod.spec["initContainers"].open:
+        return []
+    containers = {container.name.text for container in step.pod.all_containers}
+    return [name for name in target["containerNames"] if name and name.text not in containers]
+
+
+def _torchtune_arguments(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
+    if not runtime.policy["torch"] or job.trainer["command"].data() != ["tune", "run"]:
+        return
+    for argument in job.trainer["args"]:
+        if (setting := argument.text.partition("=")[0]) in _TORCHTUNE_OWNS:
+            yield Problem(argument, f"the runtime sets {code(setting)} itself", "remove it")

@@ -31,17 +31,19 @@ def reserved_env(job: TrainJob) -> Iterator[Problem]:
     Trainer sets `PET_NNODES` and its kin from `numNodes` and `numProcPerNode`, and refuses a job that sets them
     too. The runtime must be in the repository for this to be known.
     """
-    release = job.targets.trainer
     for name in (item["name"] for item in job.trainer["env"]):
-        for framework, (since, reserved) in _RESERVED.items():
-            is_checked = release >= since and (
-                framework != "torch" or release >= (2, 2) or job.trainer["numProcPerNode"]
-            )
-            if name.text in reserved and is_checked and job.runtime and (policy := job.runtime.policy[framework]):
-                message = f"{code(name.text)} is reserved by the {framework} runtime"
-                yield Problem(
-                    name, message, "remove it; use `numNodes` and `numProcPerNode`", {policy: "the framework"}
-                )
+        framework = _framework_reserving(name.text, job)
+        if framework and job.runtime and (policy := job.runtime.policy[framework]):
+            message = f"{code(name.text)} is reserved by the {framework} runtime"
+            yield Problem(name, message, "remove it; use `numNodes` and `numProcPerNode`", {policy: "the framework"})
+
+
+def _framework_reserving(name: str, job: TrainJob) -> str | None:
+    release = job.targets.trainer
+    framework = next((one for one, (since, names) in _RESERVED.items() if name in names and release >= since), None)
+    if framework == "torch" and release < (2, 2) and not job.trainer["numProcPerNode"]:
+        return None  # the webhook skips the check then
+    return framework
 
 
 @ADMISSION.rule(Severity.ERROR)

@@ -25,22 +25,33 @@ def hpa_selector_mismatch(scaling: Scaling) -> Iterator[Problem]:
     A contradiction of one of the template's own labels is a warning, and so is an exported status that has only
     the old `labelSelector`.
     """
-    host, release = scaling.host, scaling.targets.training_operator
-    is_own = isinstance(host, Autoscaler)
-    if release in ((1, 4), (1, 5)) and (not isinstance(host, Autoscaler) or host.named_view is PyTorchJob):
-        message = f"training-operator {dotted(release)} gives an autoscaler no pod selector, so the job never scales"
-        place = scaling.node["scaleTargetRef" if is_own else "metrics"]
-        yield Problem(place.key, message, "upgrade the operator to 1.6 or later", target=OPERATOR)
-    if is_own and (selector := written(scaling.node["selector"])).name == "selector" and selector:
-        message = "an HPA has no `selector`: it takes the one in its target's status"
-        yield Problem(selector.key, message, "remove it")
+    yield from _release_without_selector(scaling)
+    if isinstance(scaling.host, Autoscaler) and (selector := _as_written(scaling.node, "selector")):
+        yield Problem(selector.key, "an HPA has no `selector`: it takes the one in its target's status", "remove it")
     for metric in scaling.metrics:
-        for selector in (metric.get(source, "metric", "selector") for source in _SOURCES):
-            if selector.name == "selector" and selector.cause is Cause.FAULT and written(selector).string:
-                yield Problem(selector, "a metric's selector is a mapping, not a string", "write it with `matchLabels`")
-        selector = metric.get("pods", "metric", "selector")
-        if metric["type"].text == "Pods" and selector:
+        yield from _string_selectors(metric)
+        if metric["type"].text == "Pods" and (selector := metric.get("pods", "metric", "selector")):
             yield from _contradictions(selector, scaling)
+
+
+def _as_written(mapping: Node, key: str) -> Node | None:
+    return written(mapping[key]) if key in mapping.fields else None
+
+
+def _release_without_selector(scaling: Scaling) -> Iterator[Problem]:
+    host, release = scaling.host, scaling.targets.training_operator
+    if release not in ((1, 4), (1, 5)) or (isinstance(host, Autoscaler) and host.named_view is not PyTorchJob):
+        return
+    message = f"training-operator {dotted(release)} gives an autoscaler no pod selector, so the job never scales"
+    place = scaling.node["scaleTargetRef" if isinstance(host, Autoscaler) else "metrics"]
+    yield Problem(place.key, message, "upgrade the operator to 1.6 or later", target=OPERATOR)
+
+
+def _string_selectors(metric: Node) -> Iterator[Problem]:
+    for holder in (metric.get(source, "metric") for source in _SOURCES):
+        selector = _as_written(holder, "selector")
+        if selector and selector.string and holder["selector"].cause is Cause.FAULT:
+            yield Problem(selector, "a metric's selector is a mapping, not a string", "write it with `matchLabels`")
 
 
 def _worker_labels(scaling: Scaling) -> tuple[dict[str, str | None], Node | None]:
@@ -58,22 +69,30 @@ def _worker_labels(scaling: Scaling) -> tuple[dict[str, str | None], Node | None
 
 def _contradictions(selector: Node, scaling: Scaling) -> Iterator[Problem]:
     given, own = _worker_labels(scaling)
-    tests = [(term.key, "In", term.values) for term in equality_terms(selector["matchLabels"])]
-    for item in selector["matchExpressions"]:
-        tests.append((item["key"].text, item["operator"].text, list(item["values"]) or [item["key"]]))
-    for key, operator, values in tests:
+    for key, operator, values in _tests_in(selector):
         label = own[key] if own and key not in given else None
         actual = label.string if label else given.get(key)
-        if actual is None or not all(values):
+        if actual is None or not all(values) or _passes(actual, operator, values):
             continue
-        is_listed = actual in (value.text for value in values)
-        if {"In": not is_listed, "NotIn": is_listed, "Exists": not actual, "DoesNotExist": actual}.get(operator):
-            message = (
-                f"the Worker pods have {f'{key}={actual}' if actual else f'no {key}'}, so this metric finds nothing"
-            )
-            advice = f"select {code(actual)}, or drop the key" if actual else "drop the key"
-            related = {label: "the pods' label"} if label else {}
-            yield Problem(values[0], message, advice, related, Severity.WARNING if label else Severity.ERROR)
+        state = f"{key}={actual}" if actual else f"no {key}"
+        message = f"the Worker pods have {state}, so this metric finds nothing"
+        advice = f"select {code(actual)}, or drop the key" if actual else "drop the key"
+        related = {label: "the pods' label"} if label else {}
+        yield Problem(values[0], message, advice, related, Severity.WARNING if label else Severity.ERROR)
+
+
+def _tests_in(selector: Node) -> Iterator[tuple[str, str, list[Node]]]:
+    """Each key, operator and values. Where there are no values, the key's node stands for them."""
+    for term in equality_terms(selector["matchLabels"]):
+        yield term.key, "In", term.values
+    for item in selector["matchExpressions"]:
+        yield item["key"].text, item["operator"].text, list(item["values"]) or [item["key"]]
+
+
+def _passes(actual: str, operator: str, values: list[Node]) -> bool:
+    is_listed = any(value.text == actual for value in values)
+    outcomes = {"In": is_listed, "NotIn": not is_listed, "Exists": bool(actual), "DoesNotExist": not actual}
+    return outcomes.get(operator, True)
 
 
 @hpa_selector_mismatch.also

@@ -6,7 +6,7 @@ from jobs_lint.kinds.autoscaler import Autoscaler, Scaling
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kubernetes.quantities import parse_quantity
 from jobs_lint.rule import Node, Problem, Severity, code, suggest
-from jobs_lint.views.numbers import number_at
+from jobs_lint.views.numbers import Number, number_at
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import Table, at_least, at_most_one, between, exactly_one, must, one_of, required
 from jobs_lint_rules.groups import AUTOSCALING
@@ -88,20 +88,26 @@ def hpa_missing_request(scaling: Scaling) -> Iterator[Problem]:
     Utilization is use divided by the request, so the HPA reports FailedGetResourceMetric and never scales. A
     limit is enough, since it defaults the request.
     """
-    sources = [metric[block] for metric in scaling.metrics for block in ("resource", "containerResource")]
-    wanted = [
-        (one["name"].text, one["container"], one["name"]) for one in sources if one.get("target", "averageUtilization")
-    ]
-    if percentage := scaling.node["targetCPUUtilizationPercentage"]:
-        wanted.append(("cpu", scaling.node["container"], percentage))
-    worker = job.replicas.get("Worker") if wanted and (job := scaling.job) else None
-    for resource, only, place in wanted:
-        for container in worker.pod.containers if worker and resource else ():
+    for resource, only, place in _utilization_targets(scaling):
+        worker = scaling.job.replicas.get("Worker") if scaling.job else None
+        if not worker or not resource:
+            continue
+        for container in worker.pod.containers:
             is_counted = only.absent or only.text == container.name.text
             if is_counted and container.requests[resource].absent and container.limits[resource].absent:
                 message = f"Worker container {code(container.name.text)} requests no {resource}, so it never scales"
                 advice = f"add `resources.requests.{resource}` to it, or target an `AverageValue`"
                 yield Problem(place, message, advice, {container.name: "this container"})
+
+
+def _utilization_targets(scaling: Scaling) -> Iterator[tuple[str, Node, Node]]:
+    """Each resource, the one container that is measured if any, and where it is asked for."""
+    for metric in scaling.metrics:
+        for source in (metric["resource"], metric["containerResource"]):
+            if source.get("target", "averageUtilization"):
+                yield source["name"].text, source["container"], source["name"]
+    if percentage := scaling.node["targetCPUUtilizationPercentage"]:
+        yield "cpu", scaling.node["container"], percentage
 
 
 @AUTOSCALING.rule(Severity.WARNING)
@@ -118,12 +124,15 @@ def hpa_bounds_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
         message = f"{code(job.display_name)} has no elasticPolicy, so its pods cannot follow a change in their number"
         yield Problem(hpa.reference["name"], message, "add an elasticPolicy to the job", {job.name: "the job"})
         return
-    for name, default, sign, outcome in (
-        ("maxReplicas", None, 1, "surplus pods never train"),
-        ("minReplicas", 1, -1, "the rendezvous loses its quorum"),
-    ):
-        own, elastic = number_at(hpa.spec[name], default), job.bound(name)
-        masters = name == "minReplicas" and "Master" in job.replicas
-        if own and elastic and own.value > 0 and sign * (own.value + masters - elastic.value) > 0:
-            message = f"{name} is {own.value} here and {elastic.value} in the job, so {outcome}"
-            yield Problem(own.node, message, f"set it to {elastic.value}", {elastic.node: "the job's bound"})
+    most, seats = number_at(hpa.spec["maxReplicas"]), job.bound("maxReplicas")
+    if most and seats and most.value > max(seats.value, 0):
+        yield _beyond_bound("maxReplicas", most, seats, "surplus pods never train")
+    least, quorum = number_at(hpa.spec["minReplicas"], 1), job.bound("minReplicas")
+    masters = 1 if "Master" in job.replicas else 0
+    if least and quorum and least.value > 0 and least.value + masters < quorum.value:
+        yield _beyond_bound("minReplicas", least, quorum, "the rendezvous loses its quorum")
+
+
+def _beyond_bound(name: str, own: Number, elastic: Number, outcome: str) -> Problem:
+    message = f"{name} is {own.value} here and {elastic.value} in the job, so {outcome}"
+    return Problem(own.node, message, f"set it to {elastic.value}", {elastic.node: "the job's bound"})

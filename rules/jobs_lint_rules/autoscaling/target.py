@@ -24,28 +24,39 @@ def hpa_target_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
     in the same file or folder is a warning. A job that is nowhere in the repository may come from an SDK, so
     nothing is said about it.
     """
-    kind, version, meant = hpa.reference["kind"], hpa.reference["apiVersion"], hpa.meant_kind
-    if not kind:
+    if not hpa.reference["kind"]:  # it is not a string, which the schema check reports
         return
-    since = OPERATOR_JOBS[meant].scales_from if meant in OPERATOR_JOBS else None
-    if not meant:
-        yield Problem(kind, f"{KUBEFLOW} has no kind {code(kind.text)} to scale", f"name the job's kind; {_SCALABLE}")
-    elif not since:
-        yield Problem(kind, f"{meant} has no scale subresource, so this HPA does nothing", f"remove it: {_SCALABLE}")
-    elif hpa.targets.training_operator < since:
-        yield Problem(
-            kind, f"{meant} can be scaled only from training-operator {dotted(since)}", "upgrade the operator"
-        )
-    elif kind.text != meant:
-        yield Problem(
-            kind, f"there is no kind {code(kind.text)}", f"use {code(meant)}", fix=safe_fix(SetValue(kind, meant))
-        )
-    elif not version.unknown and group_of(version.text) != KUBEFLOW:
-        fix = safe_fix(SetValue(version, KUBEFLOW_V1) if version else Put(hpa.reference, ("apiVersion",), KUBEFLOW_V1))
-        message = f"a {meant} is not in {code(version.text)}" if version else f"with no apiVersion, no {meant} is found"
-        yield Problem(version, message, f"use `apiVersion: {KUBEFLOW_V1}`", fix=fix)
+    if problem := _wrong_kind(hpa) or _wrong_group(hpa):
+        yield problem
     elif hpa.reference["name"] and not hpa.lookup.may_exist:
         yield from _missed_neighbour(hpa)
+
+
+def _wrong_kind(hpa: Autoscaler) -> Problem | None:
+    kind, meant = hpa.reference["kind"], hpa.meant_kind
+    if not meant:
+        return Problem(kind, f"{KUBEFLOW} has no kind {code(kind.text)} to scale", f"name the job's kind; {_SCALABLE}")
+    since = OPERATOR_JOBS[meant].scales_from if meant in OPERATOR_JOBS else None
+    if not since:
+        return Problem(kind, f"{meant} has no scale subresource, so this HPA does nothing", f"remove it: {_SCALABLE}")
+    if hpa.targets.training_operator < since:
+        message = f"{meant} can be scaled only from training-operator {dotted(since)}"
+        return Problem(kind, message, "upgrade the operator")
+    if kind.text != meant:
+        fix = safe_fix(SetValue(kind, meant))
+        return Problem(kind, f"there is no kind {code(kind.text)}", f"use {code(meant)}", fix=fix)
+    return None
+
+
+def _wrong_group(hpa: Autoscaler) -> Problem | None:
+    version, advice = hpa.reference["apiVersion"], f"use `apiVersion: {KUBEFLOW_V1}`"
+    if version.unknown or group_of(version.text) == KUBEFLOW:
+        return None
+    if version.absent:
+        fix = safe_fix(Put(hpa.reference, ("apiVersion",), KUBEFLOW_V1))
+        return Problem(version, f"with no apiVersion, no {hpa.meant_kind} is found", advice, fix=fix)
+    fix = safe_fix(SetValue(version, KUBEFLOW_V1))
+    return Problem(version, f"a {hpa.meant_kind} is not in {code(version.text)}", advice, fix=fix)
 
 
 def _missed_neighbour(hpa: Autoscaler) -> Iterator[Problem]:

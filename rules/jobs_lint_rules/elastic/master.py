@@ -7,9 +7,11 @@ from jobs_lint.kinds.flyte import FlyteTask, field
 from jobs_lint.kinds.training_operator.jobs import Replica
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.launch.processes import command_of
-from jobs_lint.rule import Fix, Problem, Put, Remove, SetValue, Severity, plural, unsafe_fix
+from jobs_lint.rule import Fix, Problem, Put, Remove, SetValue, Severity, plural, unsafe_fix, written
 from jobs_lint.views.numbers import Number, is_count
 from jobs_lint_rules.groups import ELASTIC
+
+_RELIES_ON_MASTER = r"MASTER_|RANK|WORLD_SIZE|-master-|nnodes"
 
 
 @ELASTIC.rule(Severity.ERROR)
@@ -23,34 +25,28 @@ def master_in_elastic_job(job: PyTorchJob) -> Iterator[Problem]:
 
     The unsafe fix turns the Master into one more Worker, if their templates are equal.
     """
-    master, worker = job.replicas.get("Master"), job.replicas.get("Worker")
-    if not (master and job.elastic_policy and job.release >= (1, 4)):
+    master = job.replicas.get("Master")
+    if not master or not job.elastic_policy:
         return
     pods, seats = job.pod_count, _seats(job)
     related = {job.elastic_policy.key: "this makes the job elastic"}
-    advice = f"remove Master and set Worker replicas and maxReplicas to {pods.value}" if pods else "remove Master"
     if job.plainly_runs_no_torchrun:
         message = "the job has a Master and an elasticPolicy, but does not run torchrun, so it is not elastic"
-        yield Problem(
-            master.key, message, "remove elasticPolicy, or use torchrun and no Master", related, Severity.WARNING
-        )
-    elif seats and not seats.value and not worker:
+        advice = "remove elasticPolicy, or use torchrun and no Master"
+        yield Problem(master.key, message, advice, related, Severity.WARNING)
+    elif seats and not seats.value and "Worker" not in job.replicas:
         message = "the job has a Master and no Worker, so its rendezvous has no seat"
         yield Problem(master.key, message, "make the Master a Worker", related)
     elif pods and seats and pods.value > seats.value:
         left_out = "one never trains" if pods.value == seats.value + 1 else f"{pods.value - seats.value} never train"
         message = f"{plural(pods.value, 'pod')} compete for {plural(seats.value, 'rendezvous seat')}, so {left_out}"
-        yield Problem(
-            master.key,
-            message,
-            advice,
-            related | {seats.node: "the Master is not counted here"},
-            fix=_fold(job, master, worker),
-        )
+        advice = f"remove Master and set Worker replicas and maxReplicas to {pods.value}"
+        related[seats.node] = "the Master is not counted here"
+        yield Problem(master.key, message, advice, related, fix=_fold_into_workers(master, job))
     else:
         message = "the Master of this elastic job cannot be scaled away, and alone decides its success"
         advice = "remove Master and add one to the Worker replicas"
-        yield Problem(master.key, message, advice, related, Severity.WARNING, _fold(job, master, worker))
+        yield Problem(master.key, message, advice, related, Severity.WARNING, _fold_into_workers(master, job))
 
 
 def _seats(job: PyTorchJob) -> Number | None:
@@ -61,14 +57,13 @@ def _seats(job: PyTorchJob) -> Number | None:
     return None if job.overrides_node_count else job.bound("maxReplicas")
 
 
-def _fold(job: PyTorchJob, master: Replica, worker: Replica | None) -> Fix | None:
-    pods, seats = job.pod_count, job.bound("maxReplicas")
+def _fold_into_workers(master: Replica, job: PyTorchJob) -> Fix | None:
+    worker, pods, seats = job.replicas.get("Worker"), job.pod_count, job.bound("maxReplicas")
     if not (worker and worker.count and pods and seats) or job.context.document.templated:
         return None
-    needs_master = re.search(
-        r"MASTER_|RANK|WORLD_SIZE|-master-|nnodes", job.node.source.text[job.node.start : job.node.end]
-    )
-    if needs_master or master.pod.node.data() != worker.pod.node.data():
+    if master.pod.node.data() != worker.pod.node.data():
+        return None
+    if any(re.search(_RELIES_ON_MASTER, written(node).text) for node in job.node.walk()):
         return None
     count = worker.count.node
     edits = [SetValue(count, pods.value) if count else Put(worker.node, ("replicas",), pods.value)]

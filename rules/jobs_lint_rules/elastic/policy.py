@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.rule import Problem, Severity, code, plural, suggest
+from jobs_lint.views.numbers import Number
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules.groups import ELASTIC
 
@@ -26,22 +27,30 @@ def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
     # The operator copies the bounds into its HPA, whatever torchrun is told.
     if not policy or job.lacks("Worker") or (job.overrides_node_count and not policy["metrics"]):
         return
-    least, most, pods = job.bound("minReplicas"), job.bound("maxReplicas"), job.pod_count
+    least, most = job.bound("minReplicas"), job.bound("maxReplicas")
     if least and least.value < 1 and least.node.name != "replicas":
-        yield Problem(
-            least.node, f"{least.node.name} is {least.value}, and torchrun needs at least 1 node", "use 1 or more"
-        )
+        message = f"{least.node.name} is {least.value}, and torchrun needs at least 1 node"
+        yield Problem(least.node, message, "use 1 or more")
     elif least and most and least.value > most.value:
         yield crossed_bounds(least, most)
-    elif pods and pods.value > 0 and least and most and policy["metrics"].absent and not job.plainly_runs_no_torchrun:
-        # With a Master, too many pods is `master-in-elastic-job`.
-        is_over = pods.value > most.value and "Master" not in job.replicas
-        if (pods.value < least.value or is_over) and not job.is_scaled_from_outside:
-            bound, outcome = (most, "the rest never train") if is_over else (least, "the rendezvous never completes")
-            message = f"the job has {plural(pods.value, 'pod')}, but {bound.node.name} is {bound.value}, so {outcome}"
-            yield Problem(
-                pods.node, message, f"keep the pods within {least.value} to {most.value}", {bound.node: "set here"}
-            )
+    elif least and most and policy["metrics"].absent and not job.plainly_runs_no_torchrun:
+        yield from _count_outside(job, least, most)
+
+
+def _count_outside(job: PyTorchJob, least: Number, most: Number) -> Iterator[Problem]:
+    pods = job.pod_count
+    if not pods or pods.value <= 0:
+        return
+    if pods.value < least.value:
+        bound, outcome = least, "the rendezvous never completes"
+    elif pods.value > most.value and "Master" not in job.replicas:  # with one, it is `master-in-elastic-job`
+        bound, outcome = most, "the rest never train"
+    else:
+        return
+    if not job.is_scaled_from_outside:
+        message = f"the job has {plural(pods.value, 'pod')}, but {bound.node.name} is {bound.value}, so {outcome}"
+        advice = f"keep the pods within {least.value} to {most.value}"
+        yield Problem(pods.node, message, advice, {bound.node: "set here"})
 
 
 @ELASTIC.rule(Severity.ERROR)
@@ -58,25 +67,25 @@ def broken_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
     backend, flags = policy["rdzvBackend"], _flags(job)
     if policy["standalone"].value is True:
         yield Problem(policy["standalone"], "`standalone: true` makes torchrun crash as it starts", "remove it")
-    if policy["rdzvConf"].data() == [] and not policy["rdzvConf"].open:
-        yield Problem(
-            policy["rdzvConf"], "an empty rdzvConf makes the operator panic", "remove it", severity=Severity.WARNING
-        )
+    if policy["rdzvConf"] and not policy["rdzvConf"].items:
+        message = "an empty rdzvConf makes the operator panic"
+        yield Problem(policy["rdzvConf"], message, "remove it", severity=Severity.WARNING)
     if (policy["maxRestarts"].integer or 0) < 0 and "--max-restarts" not in flags:
         yield Problem(policy["maxRestarts"], "maxRestarts is negative, so torchrun aborts", "use 0 or more")
     if not backend or "--rdzv-backend" in flags:
         return
     if backend.text not in _BACKENDS:
-        yield Problem(
-            backend, f"torchrun has no rendezvous backend {code(backend.text)}", suggest(backend.text, _BACKENDS[:3])
-        )
-    elif backend.text.startswith("etcd") and policy["rdzvHost"].absent and "--rdzv-endpoint" not in flags:
-        worker = job.replicas.get("Worker")
-        # Worker 0 could start an etcd itself, from a script or in a second container.
-        if (
-            worker
-            and "etcd" not in flags
-            and sum(not one.is_init or one.is_sidecar for one in worker.pod.all_containers) == 1
-        ):
-            message = f"the {backend.text} backend points at worker 0, where no etcd runs"
-            yield Problem(backend, message, "set `rdzvHost` and `rdzvPort`, or use `c10d`")
+        message = f"torchrun has no rendezvous backend {code(backend.text)}"
+        yield Problem(backend, message, suggest(backend.text, _BACKENDS[:3]))
+    elif backend.text.startswith("etcd") and _has_no_etcd(job, flags):
+        message = f"the {backend.text} backend points at worker 0, where no etcd runs"
+        yield Problem(backend, message, "set `rdzvHost` and `rdzvPort`, or use `c10d`")
+
+
+def _has_no_etcd(job: PyTorchJob, flags: str) -> bool:
+    worker = job.replicas.get("Worker")
+    if not worker or not job.elastic_policy["rdzvHost"].absent or "--rdzv-endpoint" in flags:
+        return False
+    # Worker 0 could start an etcd itself, from a script or in a second container.
+    lasting = [container for container in worker.pod.all_containers if container.is_sidecar or not container.is_init]
+    return "etcd" not in flags and len(lasting) == 1

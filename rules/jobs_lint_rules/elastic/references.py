@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.hosts import MasterHost
-from jobs_lint.kinds.training_operator.labels import JOB_ROLE, REPLICA_TYPE, meaning, operator_labels
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kinds.training_operator.labels import CURRENT_KEYS, JOB_ROLE, REPLICA_TYPE, meaning, operator_labels
 from jobs_lint.kinds.training_operator.pytorch import MASTER_VARIABLES, PyTorchJob
 from jobs_lint.kinds.training_operator.selectors import Selector
 from jobs_lint.kubernetes.pods import Container
@@ -74,15 +75,21 @@ def _in_selector(selector: Selector) -> Iterator[Problem]:
         job = selector.job
         if not job or "Master" not in job.roles or not job.lacks("Master"):
             continue
-        labels = [operator_labels(replica) for replica in job.all_replicas]
-        # A key that the operator no longer sets is `deprecated-label`.
-        is_never_set = term.key == "job-role" and isinstance(job, TFJob)
-        is_old_in_use = any("replica-type" in one for one in labels) and not is_never_set
-        is_in_use = term.key == key or (is_old_in_use and term.key in ("replica-type", "job-role"))
-        if is_in_use and all(one.get(term.key) != "master" for one in labels) and not selector.is_set_by_hand(term):
+        if _is_in_use(term.key, job) and not _has_master_label(job, term.key) and not selector.is_set_by_hand(term):
             place = term.values[0] if term.values and term.key == key else term.node
             message = f"the {job.kind} has no Master, so no pod has {term.key}=master"
             advice = "select replica-type `worker` with replica-index `0`"
-            yield Problem(
-                place, message, advice, {job.replica_map: "its replicas"}, target=OPERATOR if key == JOB_ROLE else ""
-            )
+            target = OPERATOR if key == JOB_ROLE else ""
+            yield Problem(place, message, advice, {job.replica_map: "its replicas"}, target=target)
+
+
+def _is_in_use(key: str, job: TrainingJob) -> bool:
+    """A key that the operator no longer sets is `deprecated-label`."""
+    if key in CURRENT_KEYS:
+        return True
+    sets_old_keys = any("replica-type" in operator_labels(replica) for replica in job.all_replicas)
+    return sets_old_keys and (key == "replica-type" or (key == "job-role" and not isinstance(job, TFJob)))
+
+
+def _has_master_label(job: TrainingJob, key: str) -> bool:
+    return any(operator_labels(replica).get(key) == "master" for replica in job.all_replicas)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kinds.training_operator.labels import (
     ALL_ROLES,
     CURRENT_KEYS,
@@ -17,7 +18,7 @@ from jobs_lint.kinds.training_operator.labels import (
 )
 from jobs_lint.kinds.training_operator.selectors import Selector
 from jobs_lint.kubernetes.selectors import Term
-from jobs_lint.rule import OPERATOR, Problem, Severity, closest, code, suggest
+from jobs_lint.rule import OPERATOR, Node, Problem, Severity, closest, code, suggest
 from jobs_lint.views.numbers import is_count
 from jobs_lint_rules.groups import LABELS
 
@@ -40,35 +41,45 @@ def unmatchable_selector(selector: Selector) -> Iterator[Problem]:
 
 
 def _unmatched(selector: Selector, term: Term) -> Problem | None:
-    job, key = selector.job, term.key
-    if key not in CURRENT_KEYS:
-        name = closest(key.removeprefix(PREFIX), (one.removeprefix(PREFIX) for one in CURRENT_KEYS), cutoff=0.8)
-        return Problem(term.node, f"no pod has label {code(key)}", f"use {code(PREFIX + name)}") if name else None
+    job = selector.job
+    if term.key not in CURRENT_KEYS:
+        return _misspelt_key(term)
     if job and job.all_replicas and JOB_NAME not in operator_labels(job.all_replicas[0]):
-        message = f"{selector.targets.label(OPERATOR)} does not yet set {code(key)} on a {job.kind}'s pods"
+        message = f"{selector.targets.label(OPERATOR)} does not yet set {code(term.key)} on a {job.kind}'s pods"
         return Problem(term.node, message, "use that release's key, or upgrade the operator")
     if not term.texts:
         return None
-    place, shown = term.values[0] if term.values else term.node, code(term.texts[0])
-    if key == JOB_NAME:
-        if not selector.jobs.may_exist and selector.neighbours.named(TrainJob, term.texts[0]).first:
-            return Problem(
-                term.node,
-                f"the pods of TrainJob {shown} do not have this label",
-                "use `jobset.sigs.k8s.io/jobset-name`",
-            )
+    if term.key == JOB_NAME:
+        return _names_a_train_job(selector, term)
+    place = term.values[0] if term.values else term.node
+    if term.key != REPLICA_INDEX:
+        return _impossible_value(term, place, job)
+    if not any(map(is_count, term.texts)):
+        return Problem(place, f"{code(term.texts[0])} is not an index", "use a number")
+    return None
+
+
+def _misspelt_key(term: Term) -> Problem | None:
+    name = closest(term.key.removeprefix(PREFIX), (key.removeprefix(PREFIX) for key in CURRENT_KEYS), cutoff=0.8)
+    return Problem(term.node, f"no pod has label {code(term.key)}", f"use {code(PREFIX + name)}") if name else None
+
+
+def _names_a_train_job(selector: Selector, term: Term) -> Problem | None:
+    if selector.jobs.may_exist or not selector.neighbours.named(TrainJob, term.texts[0]).first:
         return None
-    if key == REPLICA_INDEX:
-        return None if any(map(is_count, term.texts)) else Problem(place, f"{shown} is not an index", "use a number")
-    possible = list(_ANY_JOB[key])
+    message = f"the pods of TrainJob {code(term.texts[0])} do not have this label"
+    return Problem(term.node, message, "use `jobset.sigs.k8s.io/jobset-name`")
+
+
+def _impossible_value(term: Term, place: Node, job: TrainingJob | None) -> Problem | None:
+    key, value, possible = term.key, term.texts[0], list(_ANY_JOB[term.key])
     if job and job.lists_every_group:
-        possible = sorted({value for replica in job.all_replicas if (value := operator_labels(replica).get(key))})
         if term.texts == ["master"] and "Master" in job.roles and key != OPERATOR_NAME:
             return None  # `missing-master-reference`
+        possible = sorted({given for replica in job.all_replicas if (given := operator_labels(replica).get(key))})
     if any(text in possible for text in term.texts):
         return None
-    owner = f"no pod of the {job.kind}" if job else "no pod"
-    other_key = JOB_ROLE if key == REPLICA_TYPE else REPLICA_TYPE
-    is_role = key != OPERATOR_NAME and job and term.texts[0] in (role.lower() for role in job.replicas)
-    advice = f"use the key {code(other_key)}" if is_role else suggest(term.texts[0], possible) or "remove it"
-    return Problem(place, f"{owner} has {key}={term.texts[0]}", advice)
+    message = f"no pod of the {job.kind} has {key}={value}" if job else f"no pod has {key}={value}"
+    if key != OPERATOR_NAME and job and value in (role.lower() for role in job.replicas):
+        return Problem(place, message, f"use the key {code(JOB_ROLE if key == REPLICA_TYPE else REPLICA_TYPE)}")
+    return Problem(place, message, suggest(value, possible) or "remove it")

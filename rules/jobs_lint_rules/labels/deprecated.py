@@ -20,7 +20,7 @@ from jobs_lint.kinds.training_operator.labels import (
 from jobs_lint.kinds.training_operator.selectors import Selector
 from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.kubernetes.selectors import Term, equality_terms, placement_rules
-from jobs_lint.rule import OPERATOR, Fix, Node, Problem, Remove, Severity, code, safe_fix, unsafe_fix
+from jobs_lint.rule import OPERATOR, Fix, Problem, Remove, Severity, code, safe_fix, unsafe_fix
 from jobs_lint_rules.groups import LABELS
 
 
@@ -127,31 +127,31 @@ def _fix(term: Term, key: str, value: str, job: TrainingJob | None, selector: Se
 
 @deprecated_label.also
 def _written_as_label(job: TrainingJob) -> Iterator[Problem]:
-    has_only_old_keys = job.release == (1, 3) and isinstance(job, OperatorJob)
-    for labels in (job.metadata["labels"], *(pod.labels for pod in job.pods)):
-        for term in equality_terms(labels) if not OLD_KEYS.keys().isdisjoint(labels.fields) else ():
-            old = OLD_KEYS.get(term.key)
-            if old and has_only_old_keys and old.last_set >= job.release:
-                continue
-            if old and (not old.generic or (term.texts and _has_operator_value(term, job))) and not _is_read(job, term):
+    for labels in (job.metadata["labels"], *job.pod_labels()):
+        for term in equality_terms(labels):
+            if term.key in OLD_KEYS and _is_left_over(term, job):
                 message = f"label {code(term.key)} is an old key of the operator's, and nothing here selects it"
-                advice = f"remove it: the operator sets {code(old.successor)} on each pod"
-                yield Problem(
-                    term.node, message, advice, severity=Severity.WARNING, fix=unsafe_fix(Remove(term.values[0]))
-                )
+                advice = f"remove it: the operator sets {code(OLD_KEYS[term.key].successor)} on each pod"
+                fix = unsafe_fix(Remove(term.values[0]))
+                yield Problem(term.node, message, advice, severity=Severity.WARNING, fix=fix)
 
 
-def _is_read(job: TrainingJob, label: Term) -> bool:
-    return job.neighbours.selecting(label.key, label.texts[0] if label.texts else None).may_exist
+def _is_left_over(label: Term, job: TrainingJob) -> bool:
+    old = OLD_KEYS[label.key]
+    if isinstance(job, OperatorJob) and job.release == (1, 3) and old.last_set >= job.release:
+        return False  # that release has only the old keys
+    if old.generic and not (label.texts and _has_operator_value(label, job)):
+        return False
+    return not job.neighbours.selecting(label.key, label.texts[0] if label.texts else None).may_exist
 
 
 @deprecated_label.also
 def _node_label(pod: Pod) -> Iterator[Problem]:
-    items = (node for node in pod.spec.get("affinity", "nodeAffinity").walk() if node.name == "key")
-    keys: list[Node] = [*items, *(one["topologyKey"] for one in placement_rules(pod.spec))]
-    for term in (*equality_terms(pod.spec["nodeSelector"]), *(Term(key.text, key, []) for key in keys)):
+    terms = equality_terms(pod.spec["nodeSelector"])
+    terms += (Term(key.text, key, []) for key in pod.spec.get("affinity", "nodeAffinity").walk() if key.name == "key")
+    terms += (Term(rule["topologyKey"].text, rule["topologyKey"], []) for rule in placement_rules(pod.spec))
+    for term in terms:
         if new := OLD_NODE_KEYS.get(term.key):
             message = f"Kubernetes has deprecated the node label {code(term.key)}"
-            yield Problem(
-                term.node, message, f"use {code(new)}", severity=Severity.WARNING, fix=safe_fix(*term.rewritten(new))
-            )
+            fix = safe_fix(*term.rewritten(new))
+            yield Problem(term.node, message, f"use {code(new)}", severity=Severity.WARNING, fix=fix)

@@ -11,7 +11,8 @@ from jobs_lint.kinds.training_operator.labels import (
     operator_labels,
 )
 from jobs_lint.kubernetes.pods import ISTIO_INJECT
-from jobs_lint.rule import Problem, Severity, code
+from jobs_lint.kubernetes.workloads import Workload
+from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules.groups import LABELS
 
 _QUEUE = "kueue.x-k8s.io/queue-name"
@@ -23,19 +24,17 @@ def overwritten_label(replica: Replica) -> Iterator[Problem]:
 
     The operator silently writes its own value over it, so a selector on the template's value matches nothing.
     """
-    labels = replica.pod.labels
-    if not any(key.startswith(PREFIX) for key in labels.fields):
-        return
-    for key, value in operator_labels(replica).items():
-        if (
-            key.startswith(PREFIX)
-            and (label := labels[key])
-            and (label.text != value and (value or key == REPLICA_INDEX))
-        ):
-            message = (
-                f"the operator replaces this label's value with {code(value) if value else 'the index of each pod'}"
-            )
-            yield Problem(label.key, message, "remove it, or use a key of your own")
+    labels = [label for label in replica.pod.labels.entries if label and label.name.startswith(PREFIX)]
+    for label in labels:
+        given = operator_labels(replica)
+        if label.name == REPLICA_INDEX and label.name in given:
+            replacement = "the index of each pod"
+        elif (value := given.get(label.name)) and value != label.text:
+            replacement = code(value)
+        else:
+            continue
+        message = f"the operator replaces this label's value with {replacement}"
+        yield Problem(label.key, message, "remove it, or use a key of your own")
 
 
 @LABELS.rule(Severity.WARNING)
@@ -45,14 +44,20 @@ def misplaced_label(job: TrainingJob | TrainJob | BatchJob) -> Iterator[Problem]
     Kueue takes the queue from the job's own labels, so anywhere else the job bypasses the queue. Istio takes its
     opt-out from the pod, so on the job it does nothing, and the sidecar keeps the pods from completing.
     """
-    labels, annotations = job.metadata["labels"], job.metadata["annotations"]
-    if labels[_QUEUE].absent and not isinstance(job, CronJob) and not job.context.wrapped:
-        places = [annotations, *(one for pod in job.pods for one in (pod.labels, pod.metadata["annotations"]))]
-        if queue := next((place[_QUEUE] for place in places if place[_QUEUE]), None):
-            yield Problem(
-                queue.key, "Kueue does not read the job's queue from here", "move it to the job's `metadata.labels`"
-            )
-    for choice in (labels[ISTIO_INJECT], annotations[ISTIO_INJECT]):
-        if choice.text == "false" and any(pod.istio_choice.absent for pod in job.pods) and job.writes_whole_pods:
+    if queue := _stray_queue(job):
+        message = "Kueue does not read the job's queue from here"
+        yield Problem(queue.key, message, "move it to the job's `metadata.labels`")
+    for choice in (job.metadata.get(place, ISTIO_INJECT) for place in ("labels", "annotations")):
+        if choice.text == "false" and job.writes_whole_pods and any(pod.istio_choice.absent for pod in job.pods):
             message = "Istio reads this on pods, and the job does not pass it on"
             yield Problem(choice.key, message, "move it to the `metadata` of each pod template")
+
+
+def _stray_queue(job: Workload) -> Node | None:
+    # A CronJob or a wrapper may give the queue to the job that it makes.
+    if not job.metadata.get("labels", _QUEUE).absent or isinstance(job, CronJob) or job.context.wrapped:
+        return None
+    places = [job.metadata["annotations"]]
+    for pod in job.pods:
+        places += [pod.labels, pod.metadata["annotations"]]
+    return next((place[_QUEUE] for place in places if place[_QUEUE]), None)

@@ -18,10 +18,11 @@ def missing_shared_memory(job: TrainingJob) -> Iterator[Problem]:
     """
     for container in (container for pod in job.pods for container in pod.containers):
         gpus = container.gpus
-        if gpus and gpus.value > 1 and (memory := container.shared_memory()) and memory[1].name == "volumeMounts":
-            if not container.may_define("NCCL_SHM_DISABLE"):
-                message = f"{gpus.value} GPUs share the default {DEFAULT_SHARED_MEMORY // MI}Mi of /dev/shm"
-                yield Problem(gpus.node.key, message, "mount an `emptyDir` with `medium: Memory` at /dev/shm")
+        if not gpus or gpus.value <= 1 or container.may_define("NCCL_SHM_DISABLE"):
+            continue
+        if (memory := container.shared_memory()) and memory[1].name == "volumeMounts":
+            message = f"{gpus.value} GPUs share the default {DEFAULT_SHARED_MEMORY // MI}Mi of /dev/shm"
+            yield Problem(gpus.node.key, message, "mount an `emptyDir` with `medium: Memory` at /dev/shm")
 
 
 @LAUNCH.rule(Severity.WARNING)

@@ -38,7 +38,9 @@ def processes_exceed_gpus(launch: Launch) -> Iterator[Problem]:
 def _fewer_ranks(launch: Launch) -> bool:
     """Whether mpirun's `-np` may leave slots empty."""
     flag, pods, gpus = launch.command.flags.get("np"), launch.pods, launch.gpus
-    return bool(flag) and not (flag and flag.number and pods and gpus and flag.number.value > pods.value * gpus.value)
+    if not flag:
+        return False
+    return not (flag.number and pods and gpus) or flag.number.value <= pods.value * gpus.value
 
 
 @LAUNCH.rule(Severity.WARNING)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.launch.commands import Launcher
 from jobs_lint.launch.processes import Launch, command_of
 from jobs_lint.rule import Problem, Severity, plural
@@ -24,13 +26,17 @@ def no_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
     if not (worker and job.elastic_policy.absent and job.lacks("Master") and job.release >= (1, 4)):
         return
     count, container = worker.count, worker.main_container
-    if count and count.value > 1 and container and command_of(container).complete:
-        texts = [node.text for node in (*container.words, *(one for pair in container.variables() for one in pair))]
-        if not container.may_define("MASTER_ADDR") and not re.search(_OWN_RENDEZVOUS, " ".join(texts)):
-            message = f"{count.value} Workers have no Master and no elasticPolicy, so they cannot find each other"
-            yield Problem(
-                worker.key, message, "make one of them a Master, or add an elasticPolicy", {count.node: "the count"}
-            )
+    if count and count.value > 1 and container and not _may_meet_by_itself(container):
+        message = f"{count.value} Workers have no Master and no elasticPolicy, so they cannot find each other"
+        advice = "make one of them a Master, or add an elasticPolicy"
+        yield Problem(worker.key, message, advice, {count.node: "the count"})
+
+
+def _may_meet_by_itself(container: Container) -> bool:
+    if not command_of(container).complete or container.may_define("MASTER_ADDR"):
+        return True
+    nodes = [*container.words, *(node for name_and_value in container.variables() for node in name_and_value)]
+    return any(re.search(_OWN_RENDEZVOUS, node.text) for node in nodes)
 
 
 @LAUNCH.rule(Severity.ERROR)
@@ -40,27 +46,34 @@ def launcher_flag_conflict(launch: Launch) -> Iterator[Problem]:
     A flag beats what the operator sets. With `--nnodes` too high the pods wait for nodes that never come, with
     it too low the rest are left out, and with `--standalone` each pod trains or waits alone.
     """
-    job, pods, flags = launch.job, launch.pods, launch.command.flags
+    pods, flags = launch.pods, launch.command.flags
     if launch.command.launcher is not Launcher.TORCHRUN or launch.is_mpi or not pods:
         return
-    # Workers with no rendezvous from the operator may be meant to run apart.
-    is_one_group = not isinstance(job, PyTorchJob) or bool(job.elastic_policy) or "Master" in job.replicas
     related = {pods.node: "the pods"} if pods.node else {}
-    if (flag := flags.get("standalone")) and pods.value > 1 and is_one_group:
-        yield Problem(
-            flag.node, f"with --standalone the {pods.value} pods never train together", "remove the flag", related
-        )
-    elif (
-        (flag := flags.get("nnodes"))
-        and all(map(is_count, bounds := flag.value.split(":")))
-        and "standalone" not in flags
-    ):
-        is_short, is_over = pods.value < int(bounds[0]), pods.value > int(bounds[-1]) and is_one_group
-        if not (is_short or is_over):
-            return
-        if isinstance(job, PyTorchJob) and job.elastic_policy:
-            if job.elastic_policy["metrics"] or job.is_scaled_from_outside or (is_over and "Master" in job.replicas):
-                return
-        outcome = "they wait for the rest forever" if is_short else "they do not train together"
+    if flag := flags.get("standalone"):
+        if pods.value > 1 and _is_one_group(launch.job):
+            message = f"with --standalone the {pods.value} pods never train together"
+            yield Problem(flag.node, message, "remove the flag", related)
+    elif (flag := flags.get("nnodes")) and (outcome := _outcome_of_node_count(flag.value, pods.value, launch.job)):
         message = f"--nnodes is {flag.value}, but the job has {plural(pods.value, 'pod')}, so {outcome}"
         yield Problem(flag.node, message, "remove the flag: the operator sets the number", related)
+
+
+def _is_one_group(job: Workload) -> bool:
+    """Workers with no rendezvous from the operator may be meant to run apart."""
+    return not isinstance(job, PyTorchJob) or bool(job.elastic_policy) or "Master" in job.replicas
+
+
+def _outcome_of_node_count(nnodes: str, pods: int, job: Workload) -> str | None:
+    """None if the pods fit it, or may."""
+    bounds = nnodes.split(":")
+    if not all(map(is_count, bounds)):
+        return None
+    is_short, is_over = pods < int(bounds[0]), pods > int(bounds[-1]) and _is_one_group(job)
+    if not (is_short or is_over):
+        return None
+    if isinstance(job, PyTorchJob) and job.elastic_policy:
+        # With a Master, too many pods is `master-in-elastic-job`.
+        if job.elastic_policy["metrics"] or job.is_scaled_from_outside or (is_over and "Master" in job.replicas):
+            return None
+    return "they wait for the rest forever" if is_short else "they do not train together"

@@ -6,7 +6,7 @@ from jobs_lint.kinds.mpi import MPIJob
 from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica, TrainingJob
 from jobs_lint.kubernetes.objects import NAMESPACE
-from jobs_lint.rule import Problem, Severity, code, plural, written
+from jobs_lint.rule import Node, Problem, Severity, code, plural, written
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import one_of
 from jobs_lint_rules.groups import LIFECYCLE
@@ -36,7 +36,9 @@ def invalid_clean_pod_policy(job: OperatorJob) -> Iterator[Problem]:
     The operator takes any other word as `All`, so with `none` it deletes the pods, and the logs, that were to
     be kept.
     """
-    for policy in (job.run_policy["cleanPodPolicy"], job.spec["cleanPodPolicy"] if isinstance(job, MPIJob) else None):
+    # Only an MPIJob has the second. In any other kind the schema check reports it.
+    holders = (job.run_policy, job.spec) if isinstance(job, MPIJob) else (job.run_policy,)
+    for policy in (holder["cleanPodPolicy"] for holder in holders):
         if policy and (problem := _CLEAN_POD_POLICY(policy)):
             yield problem._replace(message=f"cleanPodPolicy {code(policy.text)} is unknown, so every pod is deleted")
 
@@ -79,11 +81,19 @@ def sidecar_blocks_completion(replica: Replica) -> Iterator[Problem]:
         return
     if pod.metadata.get("annotations", "sidecar.istio.io/nativeSidecar"):
         return
-    namespace = job.neighbours.named(NAMESPACE, job.namespace.text).found
-    labels = namespace.metadata["labels"] if namespace else None
-    if labels and (switch := labels["istio-injection"] or labels["istio.io/rev"]) and switch.text != "disabled":
-        if any("quitquitquit" in written(node).text for node in job.spec.walk()):  # the job stops the proxy itself
-            return
+    if (switch := _injection_label(job)) and not _stops_the_proxy(job):
         message = f"Istio adds a sidecar to the {replica.role} pods, which keeps them from completing"
         advice = 'add the label `sidecar.istio.io/inject: "false"` to the pod template'
         yield Problem(replica.node["template"], message, advice, {switch: "injection is on"})
+
+
+def _injection_label(job: TrainingJob) -> Node | None:
+    if not (namespace := job.neighbours.named(NAMESPACE, job.namespace.text).found):
+        return None
+    labels = namespace.metadata["labels"]
+    switch = labels["istio-injection"] or labels["istio.io/rev"]
+    return switch if switch and switch.text != "disabled" else None
+
+
+def _stops_the_proxy(job: TrainingJob) -> bool:
+    return any("quitquitquit" in written(node).text for node in job.spec.walk())

@@ -38,14 +38,14 @@ def ineffective_backoff_limit(job: TrainingJob) -> Iterator[Problem]:
     the count stays at 0 and the retries never end. With `Never` on every role there are no retries to count.
     """
     limit = number_at(job.run_policy["backoffLimit"])
-    if limit and limit.value > 0 and not isinstance(job, MPIJob):
-        if policy := next(
-            (one.node["restartPolicy"] for one in job.all_replicas if one.restart_policy == "ExitCode"), None
-        ):
-            message = f"backoffLimit {limit.value} does not count the pods that `ExitCode` recreates"
-            yield Problem(limit.node, message, "use `restartPolicy: OnFailure`", {policy: "set here"})
-        elif job.lists_every_group and {one.restart_policy for one in job.all_replicas} == {"Never"}:
-            message = (
-                f"backoffLimit {limit.value} allows retries, but with restartPolicy `Never` the first failure is final"
-            )
-            yield Problem(limit.node, message, "use `restartPolicy: OnFailure`, or remove it")
+    if not limit or limit.value <= 0 or isinstance(job, MPIJob):
+        return
+    if recreated := next((replica for replica in job.all_replicas if replica.restart_policy == "ExitCode"), None):
+        message = f"backoffLimit {limit.value} does not count the pods that `ExitCode` recreates"
+        related = {recreated.node["restartPolicy"]: "set here"}
+        yield Problem(limit.node, message, "use `restartPolicy: OnFailure`", related)
+    elif job.lists_every_group and {replica.restart_policy for replica in job.all_replicas} == {"Never"}:
+        message = (
+            f"backoffLimit {limit.value} allows retries, but with restartPolicy `Never` the first failure is final"
+        )
+        yield Problem(limit.node, message, "use `restartPolicy: OnFailure`, or remove it")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.jobset import JobSet
+from jobs_lint.kinds.jobset import JobSet, ReplicatedJob
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
@@ -10,7 +10,7 @@ from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint.views.base import Resource
-from jobs_lint.views.numbers import number_at
+from jobs_lint.views.numbers import Number, number_at
 from jobs_lint_rules._tables import repeats
 from jobs_lint_rules.groups import POD
 
@@ -20,10 +20,12 @@ _RANDOM_SUFFIX = 5
 
 def _too_long(job: Workload, suffix: str, what: str) -> Iterator[Problem]:
     name, prefix = job.name, job.metadata["generateName"]
+    if not name and not prefix:
+        return
     # The API server cuts a prefix short so that the name that it makes fits.
-    length = len(name.text) if name else min(len(prefix.text) + _RANDOM_SUFFIX, _LONGEST) if prefix else 0
-    # Past 63 the name is refused by itself, except in a v1 MPIJob.
-    if length + len(suffix) > _LONGEST and (0 < length <= _LONGEST or isinstance(job, MPIJobV1)):
+    length = len(name.text) if name else min(len(prefix.text) + _RANDOM_SUFFIX, _LONGEST)
+    is_refused_by_itself = length > _LONGEST and not isinstance(job, MPIJobV1)
+    if length + len(suffix) > _LONGEST and not is_refused_by_itself:
         message = f"the name with {code(suffix)} has {length + len(suffix)} characters, so {what}"
         longest = _LONGEST - len(suffix) - (0 if name else _RANDOM_SUFFIX)
         yield Problem(name or prefix, message, f"shorten it to {longest} characters")
@@ -36,8 +38,6 @@ def generated_name_too_long(job: TrainingJob) -> Iterator[Problem]:
     Each replica gets a Service called `JOB-role-index`, and that may have 63 characters. The job is admitted,
     and its pods never find each other. A JobSet, and so a TrainJob, needs even more room.
     """
-    if len(job.display_name) < 30:
-        return
     if isinstance(job, MPIJobV1):  # it makes no Services, but still puts the name in a label
         yield from _too_long(job, "", "its pods are refused")
         return
@@ -55,16 +55,28 @@ def _most_pods(replica: Replica) -> int:
 
 
 @generated_name_too_long.also
-def _jobset_names(job: TrainJob | JobSet) -> Iterator[Problem]:
-    jobset = job.runtime if isinstance(job, TrainJob) else None if job.is_template else job
-    suffixes = ["-node-0-0-xxxxx"] if isinstance(job, TrainJob) and not jobset else []
-    for one in jobset.jobs if jobset else ():
-        jobs, pods = number_at(one.entry["replicas"], 1), number_at(one.node["completions"], 1)
-        if isinstance(job, TrainJob) and one.name.text == "node":
-            pods = number_at(job.trainer["numNodes"], 1)
-        indexes = "-".join(str(max(count.value - 1, 0) if count else 0) for count in (jobs, pods))
-        suffixes.append(f"-{one.name.text}-{indexes}-xxxxx")
+def _of_jobset(jobset: JobSet) -> Iterator[Problem]:
+    if not jobset.is_template:
+        suffixes = [_pod_suffix(job, number_at(job.node["completions"], 1)) for job in jobset.jobs]
+        yield from _too_long(jobset, max(suffixes, key=len, default=""), "JobSet refuses it")
+
+
+@generated_name_too_long.also
+def _of_train_job(job: TrainJob) -> Iterator[Problem]:
+    suffixes = ["-node-0-0-xxxxx"]
+    if job.runtime:
+        nodes = number_at(job.trainer["numNodes"], 1)
+        suffixes = [
+            _pod_suffix(step, nodes if step.name.text == "node" else number_at(step.node["completions"], 1))
+            for step in job.runtime.jobs
+        ]
     yield from _too_long(job, max(suffixes, key=len, default=""), "JobSet refuses it")
+
+
+def _pod_suffix(job: ReplicatedJob, pods: Number | None) -> str:
+    """What JobSet adds to its own name for the last pod of a job."""
+    last_indexes = [max(count.value - 1, 0) if count else 0 for count in (number_at(job.entry["replicas"], 1), pods)]
+    return f"-{job.name.text}-{last_indexes[0]}-{last_indexes[1]}-xxxxx"
 
 
 @POD.rule(Severity.ERROR)

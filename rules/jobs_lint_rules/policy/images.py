@@ -3,10 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from jobs_lint.kinds.trainer.jobs import TrainJob
-from jobs_lint.kinds.trainer.runtimes import Runtime
-from jobs_lint.kinds.training_operator.jobs import TrainingJob
-from jobs_lint.kubernetes.pods import Program
+from jobs_lint.kubernetes.pods import Container, Program
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import PLACEHOLDER, Problem, Severity, code, listing
 from jobs_lint_rules.groups import POLICY
@@ -57,20 +54,17 @@ def cuda_image_without_gpu(job: Workload) -> Iterator[Problem]:
 
     Most frameworks fall back to the CPU without a word, and the run takes many times as long.
     """
-    containers = [container for pod in job.pods for container in pod.containers]
-    if isinstance(job, TrainJob):
-        if not job.runtime:
-            return
-        bases = [container for step in job.runtime.trainer_jobs for container in step.pod.containers]
-        images = [one.image for one in (bases if job.container.image.absent else [job.container])]
-        containers = [job.container, *bases]
-    else:
-        images = [] if isinstance(job, Runtime) else [container.image for container in containers]
-    if isinstance(job, TrainingJob) and not job.lists_every_group:
+    if job.is_template or not job.lists_every_group:
         return
-    resources = [side for one in containers for side in (one.limits, one.requests)]
-    has_device = any(side.open or any("/" in name for name in side.fields) for side in resources)
-    if not has_device and all(one.resources["claims"].absent for one in containers):
-        for image in [image for image in images if re.search(_GPU_IMAGE, image.text)][:1]:
-            message = f"image {code(image.text)} is built for GPUs, and the job asks for none"
-            yield Problem(image, message, "add a limit such as `nvidia.com/gpu: 1`, or use a CPU image")
+    containers = [container for group in job.groups for container in group.pod.containers]
+    if any(map(_may_ask_for_a_device, containers)):
+        return
+    if image := next((one.image for one in containers if re.search(_GPU_IMAGE, one.image.text)), None):
+        message = f"image {code(image.text)} is built for GPUs, and the job asks for none"
+        yield Problem(image, message, "add a limit such as `nvidia.com/gpu: 1`, or use a CPU image")
+
+
+def _may_ask_for_a_device(container: Container) -> bool:
+    sides = (container.limits, container.requests)
+    names_one = any(side.open or any("/" in name for name in side.fields) for side in sides)
+    return names_one or not container.resources["claims"].absent

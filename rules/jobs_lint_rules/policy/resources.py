@@ -70,6 +70,6 @@ def unbounded_retries(job: OperatorJob) -> Iterator[Problem]:
     """
     if not (job.run_policy["backoffLimit"].absent and job.run_policy["activeDeadlineSeconds"].absent):
         return
-    for replica in [one for one in job.all_replicas if one.restart_policy not in ("Never", None)][:1]:
+    if replica := next((one for one in job.all_replicas if one.restart_policy not in ("Never", None)), None):
         message = f"the {replica.role} restarts ({replica.restart_policy}) with no limit"
         yield Problem(replica.node["restartPolicy"], message, "set `runPolicy.backoffLimit` or `activeDeadlineSeconds`")

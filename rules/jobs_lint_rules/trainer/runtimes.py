@@ -65,7 +65,9 @@ def trainer_overrides_worker(job: TrainJob) -> Iterator[Problem]:
     running sshd, and the launcher cannot reach them.
     """
     runtime = job.runtime if job.trainer["command"] else None
-    for step in runtime.trainer_jobs if runtime and runtime.policy["mpi"] and runtime.job("launcher") else ():
+    if not (runtime and runtime.policy["mpi"] and runtime.job("launcher")):
+        return
+    for step in runtime.trainer_jobs:
         container = step.pod.container("node")
         if step.name.text != "launcher" and container and any("sshd" in word.text for word in container.words):
             message = f"this command also replaces the sshd of the runtime's {code(step.name.text)} job"
