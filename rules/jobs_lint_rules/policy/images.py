@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kubernetes.pods import Container, Program
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import PLACEHOLDER, Problem, Severity, code, listing
@@ -57,7 +58,8 @@ def cuda_image_without_gpu(job: Workload) -> Iterator[Problem]:
     if job.is_template or not job.lists_every_group:
         return
     containers = [container for group in job.groups for container in group.pod.containers]
-    if any(map(_may_ask_for_a_device, containers)):
+    own = [job.container] if isinstance(job, TrainJob) else []  # it has asked, even if its runtime drops that
+    if any(map(_may_ask_for_a_device, [*own, *containers])):
         return
     if image := next((one.image for one in containers if re.search(_GPU_IMAGE, one.image.text)), None):
         message = f"image {code(image.text)} is built for GPUs, and the job asks for none"
