@@ -1,9 +1,10 @@
 """Pytorch tasks from which Flyte makes no job that runs."""
 
+import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.flyte import FlyteTask, field
-from jobs_lint.rule import Node, Problem, Severity
+from jobs_lint.rule import Node, Problem, Severity, plural, written
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import Check, is_empty, one_of
@@ -18,8 +19,9 @@ _CLEAN_POD_POLICY = one_of("CLEANPOD_POLICY_NONE", "CLEANPOD_POLICY_RUNNING", "C
 def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
     """Flyte refuses a pytorch task, or makes a job that cannot run.
 
-    Only versions 0 and 1 exist. Flyte copies an elasticConfig's bounds and backend even when they are left
-    out, and an elastic task with no workers has no pods at all.
+    Only versions 0 and 1 exist. Flyte copies an elasticConfig's bounds, backend and process count even when
+    they are left out. An elastic task with no workers has no pods at all, and one with fewer than `minReplicas`
+    never starts.
     """
     if task.version is not None and task.version not in CUSTOM_FIELDS:
         advice = "use 0, which reads `workers`" if task.custom["workers"] else "use 1"
@@ -31,7 +33,8 @@ def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
     # Beside a misspelt key, what seems to be left out is not.
     if task.elastic_config and not unread_entries(task.elastic_config, ELASTIC_FIELDS):
         yield from _rendezvous(task.elastic_config)
-        yield from _no_workers(task)
+        yield from _no_processes(task)
+        yield from _too_few_workers(task)
 
 
 def _enum(node: Node, check: Check) -> Iterator[Problem]:
@@ -51,9 +54,31 @@ def _rendezvous(elastic: Node) -> Iterator[Problem]:
         yield crossed_bounds(least, most)
 
 
-def _no_workers(task: FlyteTask) -> Iterator[Problem]:
+def _command_line(task: FlyteTask) -> str:
+    container = task.node["container"]
+    return " ".join(written(word).text for word in (*container["command"], *container["args"]))
+
+
+def _no_processes(task: FlyteTask) -> Iterator[Problem]:
+    # A flag beats the elasticConfig, and an image's entrypoint or a template may give one.
+    line = _command_line(task)
+    if not re.search(r"torchrun|torch\.distributed\.run", line) or re.search(r"--nproc|[${]", line):
+        return
+    count = number_at(field(task.elastic_config, "nprocPerNode"), 0)
+    if count and count.value < 1 and not task.node.get("container", "args").open:
+        message = f"{count.node.name} is {count.value}, and torchrun needs at least 1 process"
+        yield Problem(count.node, message, "set it to the number of processes in each pod")
+
+
+def _too_few_workers(task: FlyteTask) -> Iterator[Problem]:
     if task.version not in CUSTOM_FIELDS or unread_entries(task.custom, CUSTOM_FIELDS[task.version]):
         return
     place = settings_of(field(task.custom, "workerReplicas"))["replicas"] if task.version else task.custom["workers"]
-    if (workers := number_at(place, 0)) and workers.value < 1:
+    if not (workers := number_at(place, 0)):
+        return
+    least = number_at(field(task.elastic_config, "minReplicas"))
+    if workers.value < 1:
         yield Problem(place, "the elastic task has no workers, so it has no pods", "set the number of workers")
+    elif least and workers.value < least.value and "--nnodes" not in _command_line(task):
+        message = f"minReplicas is {least.value}, so {plural(workers.value, 'worker')} would wait forever"
+        yield Problem(place, message, "add workers, or lower minReplicas", {least.node: "the minimum"})

@@ -4,8 +4,12 @@ from tests.rules.flyte.documents import elastic, pytorch
 from tests.rules.named_cases import TEMPLATED, block, findings, report
 
 
-def elastic_task(**changes):
-    return pytorch(workerReplicas="{replicas: 1}", elasticConfig=elastic(**changes))
+def elastic_task(workers=2, **changes):
+    return pytorch(workerReplicas=block(replicas=workers), elasticConfig=elastic(**changes))
+
+
+def running(command, args=None, **changes):
+    return elastic_task(**changes) + block(container=block(command=command, args=args))
 
 
 FAULTY = {
@@ -18,6 +22,9 @@ FAULTY = {
     "no maximum": elastic_task(maxReplicas=None),
     "minimum of 0": elastic_task(minReplicas=0),
     "crossed bounds": elastic_task(minReplicas=2, maxReplicas=1),
+    "no process count": running("[torchrun, fit.py]"),
+    "0 processes": running("[python]", "[-m, torch.distributed.run, fit.py]", nproc_per_node=0),
+    "fewer workers than the minimum": elastic_task(workers=1, minReplicas=2),
     "no workers": pytorch(elasticConfig=elastic()),
     "0 workers in common": pytorch(workerReplicas="{replicas: 2, common: {replicas: 0}}", elasticConfig=elastic()),
     "0 workers in version 0": pytorch(None, workers=0, elasticConfig=elastic()),
@@ -26,6 +33,14 @@ FAULTY = {
 }
 SOUND = {
     "equal bounds": elastic_task(minReplicas=1, maxReplicas=1),
+    "1 process": running("[torchrun, fit.py]", nprocPerNode=1),
+    "templated process count": running("[torchrun, fit.py]", nprocPerNode=TEMPLATED),
+    "process count as a flag": running("[torchrun, --nproc-per-node=2, fit.py]"),
+    "flags in a variable": running("[sh, -c, torchrun $FLAGS fit.py]"),
+    "templated args": running("[torchrun]", TEMPLATED),
+    "no process count, and no torchrun in sight": running("[run.sh]"),
+    "as many workers as the minimum": elastic_task(minReplicas=2),
+    "minimum that a flag replaces": running("[torchrun, --nnodes=2]", minReplicas=3, maxReplicas=3, nprocPerNode=1),
     "templated minimum": elastic_task(minReplicas=TEMPLATED),
     "templated maximum": elastic_task(maxReplicas=TEMPLATED),
     "misspelt bound": elastic_task(minReplicas=None, minReplica=1),
