@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.flyte import FlyteTask, field
 from jobs_lint.rule import Node, Problem, Severity, plural, written
-from jobs_lint.views.numbers import number_at
+from jobs_lint.views.numbers import Number, number_at
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import Check, is_empty, one_of
 from jobs_lint_rules.flyte._fields import CUSTOM_FIELDS, ELASTIC_FIELDS, settings_of, unread_entries
@@ -42,10 +42,14 @@ def _enum(node: Node, check: Check) -> Iterator[Problem]:
         yield problem
 
 
+def _bounds(elastic: Node) -> tuple[Number | None, Number | None]:
+    return number_at(field(elastic, "minReplicas"), 0), number_at(field(elastic, "maxReplicas"), 0)
+
+
 def _rendezvous(elastic: Node) -> Iterator[Problem]:
     if is_empty(backend := field(elastic, "rdzvBackend")):
         yield Problem(backend, "Flyte passes on an empty rdzvBackend, which torchrun refuses", "set it to `c10d`")
-    least, most = number_at(field(elastic, "minReplicas"), 0), number_at(field(elastic, "maxReplicas"), 0)
+    least, most = _bounds(elastic)
     for bound in (least, most):
         if bound and bound.value < 1:
             message = f"{bound.node.name} is {bound.value}, and torchrun needs at least 1 node"
@@ -76,9 +80,12 @@ def _too_few_workers(task: FlyteTask) -> Iterator[Problem]:
     place = settings_of(field(task.custom, "workerReplicas"))["replicas"] if task.version else task.custom["workers"]
     if not (workers := number_at(place, 0)):
         return
-    least = number_at(field(task.elastic_config, "minReplicas"))
     if workers.value < 1:
         yield Problem(place, "the elastic task has no workers, so it has no pods", "set the number of workers")
-    elif least and workers.value < least.value and "--nnodes" not in _command_line(task):
+        return
+    least, most = _bounds(task.elastic_config)
+    if not least or (most and least.value > most.value) or "--nnodes" in _command_line(task):
+        return
+    if workers.value < least.value:
         message = f"minReplicas is {least.value}, so {plural(workers.value, 'worker')} would wait forever"
         yield Problem(place, message, "add workers, or lower minReplicas", {least.node: "the minimum"})

@@ -21,7 +21,7 @@ FAULTY = {
     "empty backend": elastic_task(rdzvBackend="''"),
     "no maximum": elastic_task(maxReplicas=None),
     "minimum of 0": elastic_task(minReplicas=0),
-    "crossed bounds": elastic_task(minReplicas=2, maxReplicas=1),
+    "crossed bounds": elastic_task(workers=1, minReplicas=2, maxReplicas=1),
     "no process count": running("[torchrun, fit.py]"),
     "0 processes": running("[python]", "[-m, torch.distributed.run, fit.py]", nproc_per_node=0),
     "fewer workers than the minimum": elastic_task(workers=1, minReplicas=2),

@@ -21,6 +21,7 @@ SOUND = {
     "required": container("--tag", VALUE, inputs="[{name: tag}]"),
     "default": container("--tag", VALUE, inputs="[{name: tag, optional: true, default: ''}]"),
     "undeclared": container("--tag", VALUE),
+    "plain word beside an input with no name": container("--tag", "text", inputs="[{name: '', optional: true}]"),
     "positional": with_optional(VALUE),
     "flag that has its value": with_optional("--mode=fast", VALUE),
     "end of the flags": with_optional("--", VALUE),

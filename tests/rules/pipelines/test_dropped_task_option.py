@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rules.named_cases import TEMPLATED, block, findings, report
+from tests.rules.named_cases import TEMPLATED, Case, block, findings, report
 from tests.rules.pipelines.documents import (
     backend,
     container,
@@ -44,6 +44,7 @@ RETRIED = {"retryPolicy": "{maxRetryCount: 2}"}
 LIMITED = {"iteratorPolicy": "{parallelismLimit: 2}"}
 
 FAULTY = {
+    "retries": with_options(RETRIES),
     "staleness on a volatile leaf": with_options(WEEK, container(metadata=VOLATILE)),
     "no caching on a component that is not at hand": graph(a=task(reference="{name: c}", executionOptions=NO_CACHE)),
     "no caching on a graph with one cached leaf": with_options(NO_CACHE, graph(a=UNCACHED, b=task())),
@@ -91,8 +92,9 @@ SOUND = {
     "empty kubernetesOptions in Tangle": tangle(with_options("{kubernetesOptions: {podSpec: {}}}")),
     "enabled": graph(a=task(isEnabled="yes"), b=task(isEnabled="'True'"), c=task(isEnabled=TEMPLATED)),
     "disabled in Tangle": tangle(graph(a=task(isEnabled="'false'"))),
-    "an editor's annotations": graph(
-        a=task(annotations="{editor.position: x, tangleml.com/editor/color: x, zIndex: x, display_name: x}")
+    "an editor's annotations": Case(
+        graph(a=task(annotations="{editor.position: x, tangleml.com/editor/color: x, zIndex: x, display_name: x}")),
+        {"components": "kfp1"},
     ),
     "annotations on a leaf in Tangle": tangle(graph(a=task(annotations=LAUNCHER))),
     "a record of the run": task(graph(), annotations="{team: a}"),

@@ -64,3 +64,8 @@ def test_runtime(text, runtime):
 def test_image_is_checked_as_any_other(text):
     findings = check(text.replace("step:1", "step:latest"), select=["policy"]).findings
     assert [finding.rule for finding in findings] == ["mutable-image-tag"]
+
+
+@pytest.mark.parametrize("text", [container(), graph(), task(reference="{url: a}"), pipeline()])
+def test_broken_file_is_still_ours(text):
+    assert [finding.rule for finding in check(f"{text}oops: [\n").findings] == ["invalid-yaml"]

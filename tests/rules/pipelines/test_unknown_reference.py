@@ -114,6 +114,7 @@ SOUND = {
     "templated dependent task": pipeline(dag(a=step(dependentTasks=f"- {TEMPLATED}\n"))),
     "templated component name": pipeline(dag(a=step(componentRef=block(name=TEMPLATED)))),
     "templated executor label": pipeline(leaf=block(executorLabel=TEMPLATED)),
+    "component that uses itself": pipeline(dag(a=step("again")), again=dag(b=step("again"))),
     "unused component": pipeline(spare="{executorLabel: gone}"),
     "input in a command": running("{{$.inputs.parameters['x']}}", inputs=parameters(x=TEXT)),
     "output in a command": running("{{$.outputs.parameters['x'].output_file}}", outputs=parameters(x=TEXT)),

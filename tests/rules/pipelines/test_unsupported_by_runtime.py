@@ -43,6 +43,8 @@ def referring(reference):
 
 FAULTY = {
     "no outputValues": graph(None),
+    "no arguments": graph(a=task(arguments=None)),
+    "kfp 2: graph": kfp2(graph()),
     "condition on a required input": when("{inputValue: x}"),
     "condition on an input with a default": when("{inputValue: x}", "[{name: x, default: 'true'}]"),
     "condition that is no truth word": when("maybe"),
