@@ -63,7 +63,8 @@ def _toml_table(source: Source) -> str | None:
     else:
         import tomli as tomllib
     # As a float, release 2.10 would turn into 2.1.
-    table = tomllib.loads(source.text, parse_float=str).get("tool", {}).get("jobs-lint")
+    tools = tomllib.loads(source.text, parse_float=str).get("tool")
+    table = tools.get("jobs-lint") if isinstance(tools, dict) else None
     return None if table is None else json.dumps(table, default=str)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jobs_lint.catalogue import Check, Rule
 from jobs_lint.config.loading import find_config, load, mistake
-from jobs_lint.config.patterns import matches
+from jobs_lint.config.patterns import Patterns
 from jobs_lint.config.selection import Names
 from jobs_lint.errors import JobsLintError
 from jobs_lint.kinds.registry import Registry
@@ -15,6 +15,7 @@ from jobs_lint.problems import Severity
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
+from jobs_lint.workspace.paths import relative_path
 
 
 class Options(NamedTuple):
@@ -77,22 +78,30 @@ class Config:
         self.names = Names(self.rules)
         for layer in (root, *root["overrides"]):
             self._check_names(layer)
+        self._excluded, self._excluded_by_caller = Patterns(_texts(root["exclude"])), Patterns(options.exclude)
+        self._overrides_by_pattern: dict[str, list[int]] = {}
+        for index, override in enumerate(root["overrides"]):
+            for pattern in _texts(override["paths"]):
+                self._overrides_by_pattern.setdefault(pattern, []).append(index)
+        self._overridden = Patterns(self._overrides_by_pattern)
         self._profiles: dict[tuple[Node, ...], Profile] = {}
 
     def resolve(self, path: Node) -> str:
         return os.path.join(self.folder, path.text)
 
     def excludes(self, path: str) -> bool:
-        return self._matches(path, self.root["exclude"]) or matches(path, self.options.exclude)
+        return bool(self._matching(path, self._excluded) or self._excluded_by_caller.matching(path))
 
     def profile(self, path: str) -> Profile:
-        overrides = tuple(one for one in self.root["overrides"] if self._matches(path, one["paths"]))
+        patterns = self._matching(path, self._overridden)
+        indexes = {index for pattern in patterns for index in self._overrides_by_pattern[pattern]}
+        overrides = tuple(self.root["overrides"].items[index] for index in sorted(indexes))
         if overrides not in self._profiles:
             self._profiles[overrides] = self._profile(overrides)
         return self._profiles[overrides]
 
-    def _matches(self, path: str, patterns: Node) -> bool:
-        return bool(patterns.items) and matches(os.path.relpath(path, self.folder), _texts(patterns))
+    def _matching(self, path: str, patterns: Patterns) -> list[str]:
+        return patterns.matching(relative_path(path, self.folder)) if patterns else []
 
     def _profile(self, overrides: tuple[Node, ...]) -> Profile:
         layers, options = [self.root, *overrides], self.options
@@ -143,6 +152,9 @@ class Configs:
 
     def for_file(self, path: str) -> Config:
         return self.for_folder(os.path.dirname(path))
+
+    def excludes(self, path: str) -> bool:
+        return self.for_file(path).excludes(path)
 
     def for_folder(self, folder: str) -> Config:
         if folder not in self._by_folder:

@@ -69,11 +69,16 @@ def _letters(name: str) -> str:
 def _unexplained(entry: Node, mapping: Node, shape: Shape) -> Problem:
     where = f"in {code(mapping.name)}" if mapping.name else "here"
     message = f"unknown field {code(entry.name)} {where}"
-    maps = [field for field, child in shape.fields.items() if child.values and child.values.scalar_types]
+    maps = [field for field, child in shape.fields.items() if child.values and _could_hold(child.values, entry)]
     if maps and not entry.fields:
         return Problem(entry.key, message, f"indent it under {listing(maps)}, or remove it")
     fields = f"; the fields {where} are {listing(shape.fields, 'and')}" if shape.fields else ""
     return Problem(entry.key, message, f"remove it{fields}")
+
+
+def _could_hold(values: Shape, entry: Node) -> bool:
+    choices = values.schema.get("enum")
+    return bool(values.scalar_types) and (choices is None or entry.text in choices)
 
 
 def _dated(entry: Node, mapping: Node, shape: Shape) -> Hint:

@@ -63,6 +63,8 @@ def test_exclude_applies_to_named_files_only_when_forced(write, run):
     ("content", "message"),
     [
         ("ignor: []", ".jobs-lint.yaml:1:1: unknown field `ignor`: did you mean `ignore`?"),
+        ("colour: true", "unknown field `colour` here; remove it; the fields here are `select`"),
+        ("idle-gpus: error", "indent it under `severity`"),
         ("ignore: [idle-gpu]", ":1:10: unknown rule or group `idle-gpu`: did you mean `idle-gpus`?"),
         ("ignore: idle-gpus", "`ignore` must be a list"),
         ("fail-on: warnings", "did you mean `warning`?"),
@@ -81,6 +83,12 @@ def test_mistake_is_named(content, message, write, run):
     code, out, err = run()
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+@pytest.mark.parametrize("content", ['tool = "jobs-lint"', '[[tool]]\nname = "jobs-lint"'])
+def test_pyproject_of_another_shape_is_not_ours(content, write, run):
+    write("pyproject.toml", content)
+    assert run()[::2] == (0, "")
 
 
 def test_empty_config_is_fine(write, run):
