@@ -6,14 +6,27 @@ from click import style
 
 from jobs_lint.catalogue import Rule
 from jobs_lint.reports.common import plain, plain_path, summary
-from jobs_lint.results import Excerpt, Finding, Result
+from jobs_lint.results import Excerpt, Finding, Related, Result
 
 COLOURS = {"error": "red", "warning": "yellow"}
 
 
 def render(result: Result, rules: Sequence[Rule]) -> str:
-    lines = [line for finding in result.findings for line in _block(finding)]
+    lines = [line for finding in _without_repeats(result.findings) for line in _block(finding)]
     return "\n".join([*lines, *summary(result), ""])
+
+
+def _without_repeats(findings: list[Finding]) -> Iterator[Finding]:
+    """What is said twice of one object, as of its Master and its Worker, is shown once with both places."""
+    alike: dict[object, list[Finding]] = {}
+    for one in findings:
+        words = (one.path, one.object, one.rule, one.severity, one.message, one.help)
+        alike.setdefault(words if one.object else one, []).append(one)
+    for first, *others in alike.values():
+        related = list(first.related)
+        for one in others:
+            related += [Related(one.path, one.line, one.column, "also here", one.excerpt), *one.related]
+        yield first._replace(related=tuple(dict.fromkeys(related)))
 
 
 def _block(finding: Finding) -> Iterator[str]:
