@@ -3,7 +3,7 @@
   description: Check Kubeflow training jobs and pipeline definitions.
   entry: jobs-lint --force-exclude
   language: python
-  files: &manifests (?i)\.(ya?ml|json|ya?ml-template|template|tpl|tmpl|j2|jinja2?)$
+  files: &manifests (?i)\.(ya?ml|json|ya?ml-template|template|tpl|tftpl|tmpl|gotmpl|j2|jinja2?)$
   require_serial: true # jobs-lint starts its own processes when there is enough to do
 
 - id: jobs-lint-fix

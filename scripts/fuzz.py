@@ -11,7 +11,8 @@ atheris = importlib.import_module("atheris")
 
 with atheris.instrument_imports(include=["jobs_lint", "jobs_lint_rules"]):
     from jobs_lint.config.settings import Options
-    from jobs_lint.engine.linter import Input, Linter, Plan
+    from jobs_lint.engine.inputs import Input
+    from jobs_lint.engine.linter import Linter, Plan
     from jobs_lint.syntax.masking import mask
     from jobs_lint_rules import all_rules
 

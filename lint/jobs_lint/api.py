@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from jobs_lint.config.settings import Options
 from jobs_lint.engine import workers
-from jobs_lint.engine.linter import Input, Linter, Plan
+from jobs_lint.engine.inputs import Input
+from jobs_lint.engine.linter import Linter, Plan
 from jobs_lint.results import Result
 from jobs_lint.workspace.paths import display_path
 from jobs_lint_rules import all_rules

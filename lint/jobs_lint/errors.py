@@ -10,6 +10,8 @@ class Unreadable(JobsLintError):
 
 
 def describe_bug(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next

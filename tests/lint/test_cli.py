@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from functools import partial
 
 import pytest
@@ -10,8 +9,7 @@ import pytest
 import jobs_lint
 from jobs_lint.engine import checker
 from tests.support import BAD_JOB, job
-
-COMMAND = [sys.executable, "-m", "jobs_lint"]
+from tests.users import COMMAND, needs_posix
 
 
 @pytest.mark.parametrize(
@@ -69,11 +67,29 @@ def test_bug_of_ours_is_a_line_and_exit_2(run, monkeypatch):
     assert (code, err.count("\n"), "ZeroDivisionError" in err) == (2, 1, True)
 
 
-def test_closed_pipe_is_quiet(write):
+@pytest.mark.parametrize(("given", "code"), [(".", 1), ("--help", 0)])
+def test_closed_pipe_is_quiet(given, code, write):
     write("a.yaml", BAD_JOB)
-    with subprocess.Popen(COMMAND, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen([*COMMAND, given], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait(timeout=30)) == (b"", 1)
+        assert (process.stderr.read(), process.wait(timeout=30)) == (b"", code)
+
+
+@needs_posix
+@pytest.mark.parametrize(
+    ("words", "code", "said"),
+    [
+        (">&-", 1, ""),
+        ("--verbose 2>&-", 1, ""),
+        ("absent 2>&-", 2, ""),
+        ("- --format=gitlab <&-", 0, "skipped <stdin>: the input is empty\n"),
+        ("1<a.yaml", 2, "jobs-lint: error: cannot write to standard output: Bad file descriptor\n"),
+    ],
+)
+def test_closed_stream_is_no_bug(words, code, said, write):
+    write("a.yaml", BAD_JOB)
+    done = subprocess.run(["sh", "-c", f'exec "$@" {words}', "sh", *COMMAND], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (code, said)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a FIFO")

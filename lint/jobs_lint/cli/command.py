@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from jobs_lint import reports
-from jobs_lint.cli.run import COULD_NOT_RUN, STDIN, Run, RunOptions
-from jobs_lint.cli.terminal import note, write
+from jobs_lint.cli.run import CLEAN, COULD_NOT_RUN, STDIN, Run, RunOptions
+from jobs_lint.cli.terminal import discard, note, stand_in_for_closed_streams, write
 from jobs_lint.config.settings import Options
 from jobs_lint.engine.linter import Linter, Plan
 from jobs_lint.errors import JobsLintError, describe_bug
 from jobs_lint.reports.common import plain
 from jobs_lint.version import __version__
+from jobs_lint.workspace.paths import expand_wildcards
 from jobs_lint_rules import all_rules
 
 
@@ -73,7 +74,8 @@ def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags
     """
     given = {name: flags.pop(name) for name in Options._fields}
     options = Options(**{name: value for name, value in given.items() if value is not None})
-    linter = Linter(Plan(all_rules, options, [path for path in paths or ["."] if path != STDIN]))
+    on_disk = [path for given in paths or ["."] if given != STDIN for path in expand_wildcards(given)]
+    linter = Linter(Plan(all_rules, options, on_disk))
     if not list_rules and explain is None:
         return Run(linter, RunOptions(**flags), reads_stdin=STDIN in paths).finish()
     from jobs_lint import manual
@@ -90,11 +92,15 @@ def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags
 
 def run(arguments: Sequence[str]) -> int:
     """Run the command and return its exit code. Every failure becomes one line."""
+    stand_in_for_closed_streams()
     try:
         with command.make_context("jobs-lint", list(arguments)) as context:
             return int(command.invoke(context))
     except click.exceptions.Exit as finished:
         return finished.exit_code
+    except BrokenPipeError:  # click writes --help and --version itself
+        discard(sys.stdout)
+        return CLEAN
     except click.ClickException as error:
         problem = error.format_message()
     except (JobsLintError, OSError) as error:

@@ -3,21 +3,26 @@
 import os
 import re
 import sys
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from jobs_lint import reports
+from jobs_lint.cli.output import refuse_manifest, write_report
 from jobs_lint.cli.terminal import ProgressLine, note, show, write
 from jobs_lint.engine import workers
-from jobs_lint.engine.linter import Input, Linter
+from jobs_lint.engine.inputs import Input, piped
+from jobs_lint.engine.linter import Linter
 from jobs_lint.errors import JobsLintError, Unreadable
-from jobs_lint.reports.common import plain, plain_path
+from jobs_lint.reports.common import plain, plain_path, skipped_line
 from jobs_lint.results import Result
 from jobs_lint.wording import plural
 from jobs_lint.workspace.files import read_stream
 from jobs_lint.workspace.paths import display_path
-from jobs_lint.workspace.writing import write_atomically
+from jobs_lint.workspace.writing import WriteGuard, write_file
+
+if TYPE_CHECKING:
+    from jobs_lint.engine.fixing import Fixed
 
 CLEAN, FINDINGS, COULD_NOT_RUN = 0, 1, 2
 STDIN = "-"
@@ -45,6 +50,9 @@ class Run:
         self.linter, self.options = linter, options
         if options.diff and (options.output or options.write_baseline):
             raise JobsLintError("--diff writes nothing, so it cannot go with --output or --write-baseline")
+        if options.output:
+            refuse_manifest(options.output, linter.registry.sniffer)
+        self._could_not_write = False
         self.inputs = linter.inputs(force_exclude=options.force_exclude)
         self.stdin = self._read_stdin() if reads_stdin else None
         if self.stdin and not (options.force_exclude and linter.config.excludes(self.stdin.path)):
@@ -57,11 +65,13 @@ class Run:
         workers.tune_process()
         result = self._check()
         if options.diff:
+            _note_skipped(result)
             return self._ending(result, has_findings=self._show_diff(result))
         if options.fix:
             result = self._fix(result)
         if options.write_baseline:
             self._write_baseline(options.write_baseline, result)
+            _note_skipped(result)
             return self._ending(result, has_findings=False)
         stored = self.linter.config.root["baseline"]
         if baseline := options.baseline or (self.linter.config.resolve(stored) if stored else None):
@@ -73,9 +83,11 @@ class Run:
     def _read_stdin(self) -> Input:
         name = self.options.stdin_filename
         try:
-            return Input(display_path(name) if name else "<stdin>", named=True, data=read_stream(sys.stdin.buffer))
+            return piped(display_path(name) if name else "<stdin>", read_stream(sys.stdin.buffer))
         except Unreadable as error:
             raise JobsLintError(f"standard input: {error}") from None
+        except OSError as error:
+            raise JobsLintError(f"cannot read standard input: {error.strerror}") from None
 
     def _check(self) -> Result:
         return workers.run(self.linter, self.inputs, self.options.jobs, ProgressLine())
@@ -93,25 +105,38 @@ class Run:
     def _fix(self, result: Result) -> Result:
         from jobs_lint.engine.fixing import fix_all
 
-        count, piped = 0, self.stdin.data if self.stdin else None
-        for change in list(fix_all(self.linter, self.inputs, result, unsafe=self.options.unsafe_fixes)):
-            count += change.fixes
-            if change.input is self.stdin:
-                piped = change.after.encode()
-                self.inputs[-1] = change.input._replace(data=piped)
-            else:
-                write_atomically(change.input.path, change.after.encode())
-        if piped is not None:
-            write(sys.stdout, piped)
-        if count:
+        changes = list(fix_all(self.linter, self.inputs, result, unsafe=self.options.unsafe_fixes))
+        guard = WriteGuard(self.linter.plan.paths)
+        made = [change for change in changes if self._save(change, guard)]
+        if self.stdin:
+            write(sys.stdout, self.stdin.data or b"")
+        if made:
             self.linter.forget_context()
             result = self._check()
-            result.fixed = count
+            # A link and the file that it leads to are one file.
+            result.fixed = sum({os.path.realpath(change.input.path): change.fixes for change in made}.values())
+        unsaved = {change.input.path for change in changes} - {change.input.path for change in made}
         tried = ("safe", "unsafe") if self.options.unsafe_fixes else ("safe",)
-        if left := sum(finding.fix in tried for finding in result.findings):
+        if left := sum(one.fix in tried and one.path not in unsaved for one in result.findings):
             note(f"{plural(left, 'fix')} left out: the result did not read back as intended.")
-            result.findings = [one._replace(fix=None) if one.fix in tried else one for one in result.findings]
+        result.findings = [one._replace(fix=None) if one.fix in tried else one for one in result.findings]
         return result
+
+    def _save(self, change: "Fixed", guard: WriteGuard) -> bool:
+        path = change.input.path
+        if change.input is self.stdin:
+            self.stdin = self.inputs[-1] = change.input._replace(data=change.after.encode())
+            return True
+        if objection := guard.objection_to(path):
+            note(f"{plain_path(path)} was not fixed: {objection}")
+            return False
+        try:
+            write_file(path, change.after.encode())
+        except JobsLintError as error:
+            note(f"jobs-lint: error: {plain(str(error))}")
+            self._could_not_write = True
+            return False
+        return True
 
     def _write_baseline(self, path: str, result: Result) -> None:
         from jobs_lint.engine.baseline import Baseline
@@ -137,13 +162,10 @@ class Run:
                 note(plain(f"checked {entry.path}:{entry.line} {entry.kind} {entry.name}".rstrip()))
             for path in sorted(result.ignored):
                 note(f"ignored {plain(path)}")
+        if options.report_format == "gitlab" and not options.output:
+            _note_skipped(result)
         if options.output:
-            report = click.unstyle(reports.render(options.report_format, result, rules))
-            try:
-                with open(options.output, "w", encoding="utf-8", errors="backslashreplace") as stream:
-                    stream.write(report)
-            except OSError as error:
-                raise JobsLintError(f"cannot write {options.output}: {error.strerror}") from None
+            write_report(options.output, click.unstyle(reports.render(options.report_format, result, rules)))
         show(
             self.stream,
             reports.render("text" if options.output else options.report_format, result, rules),
@@ -153,4 +175,12 @@ class Run:
     def _ending(self, result: Result, *, has_findings: bool) -> int:
         for path, reason in result.failures:
             note(f"jobs-lint: error: {plain_path(path)} was not checked: {plain(reason)}")
-        return COULD_NOT_RUN if result.failures else FINDINGS if has_findings else CLEAN
+        if result.failures or self._could_not_write:
+            return COULD_NOT_RUN
+        return FINDINGS if has_findings else CLEAN
+
+
+def _note_skipped(result: Result) -> None:
+    """For output that has no place for them. Failures are named in any case."""
+    for entry in sorted(set(result.skipped) - set(result.failures)):
+        note(skipped_line(entry))

@@ -1,5 +1,6 @@
 """Writing to standard output and standard error: colour, encoding, progress and closed pipes."""
 
+import errno
 import os
 import sys
 import time
@@ -7,7 +8,10 @@ from typing import TextIO
 
 import click
 
+from jobs_lint.errors import JobsLintError
+
 _SECONDS_BEFORE_PROGRESS = 2
+_READER_HAS_LEFT = (errno.EPIPE, errno.EINVAL)  # the second on Windows
 
 
 def wants_colour(choice: str, stream: TextIO) -> bool:
@@ -16,13 +20,27 @@ def wants_colour(choice: str, stream: TextIO) -> bool:
     return not os.environ.get("NO_COLOR") and bool(os.environ.get("FORCE_COLOR") or stream.isatty())
 
 
+def stand_in_for_closed_streams() -> None:
+    """Python has None for a stream that was closed before it started, as by `>&-`."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+
+
 def write(stream: TextIO, content: str | bytes) -> None:
     """Text goes out as UTF-8 whatever the locale. A reader that has left, as `head` does, is no error."""
     try:
         stream.buffer.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
         stream.buffer.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python would complain as it exits
+    except OSError as error:
+        discard(stream)
+        if stream is not sys.stderr and error.errno not in _READER_HAS_LEFT:
+            raise JobsLintError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def discard(stream: TextIO) -> None:
+    """Or Python would try to write the rest as it exits, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def show(stream: TextIO, text: str, colour: str) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.results import Finding, Result, Skipped
 from jobs_lint.workspace.files import read_bytes
-from jobs_lint.workspace.paths import display_path
-from jobs_lint.workspace.writing import write_atomically
+from jobs_lint.workspace.paths import display_path, relative_path
+from jobs_lint.workspace.writing import write_file
 
 VERSION = 1
 
@@ -59,15 +59,17 @@ class Baseline:
         return sorted(entry for entry in +left if self._was_looked_for(entry, read))
 
     def rewrite(self, result: Result) -> None:
-        """Accept this run's findings. Entries that it did not look for stay, while their files exist."""
+        """Accept this run's findings. Entries that it did not look for stay, unless their files are gone."""
         read = self._fully_read(result)
         entries = Counter(map(self._entry, result.findings))
+        unseen_folders = tuple(f"{skipped.path}/" for skipped in result.skipped if os.path.isdir(skipped.path))
         for entry, count in self.entries.items():
-            if not self._was_looked_for(entry, read) and os.path.exists(self.location(entry)):
+            path = self.location(entry)
+            if not self._was_looked_for(entry, read) and (os.path.exists(path) or path.startswith(unseen_folders)):
                 entries[entry] = max(count, entries[entry])
         rows = [entry._asdict() | ({"count": count} if count > 1 else {}) for entry, count in sorted(entries.items())]
         lines = ",".join(f"\n    {json.dumps(row)}" for row in rows)
-        write_atomically(self.path, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'.encode())
+        write_file(self.path, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'.encode())
 
     def location(self, entry: Entry) -> str:
         return display_path(os.path.join(self._folder, entry.path))
@@ -83,4 +85,4 @@ class Baseline:
         return set(map(self._relative, result.read - broken - {entry.path for entry in result.skipped}))
 
     def _relative(self, path: str) -> str:
-        return os.path.relpath(path, self._folder).replace(os.sep, "/")
+        return relative_path(path, self._folder)

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jobs_lint.engine.linter import Input, Linter
+from jobs_lint.engine.inputs import Input
+from jobs_lint.engine.linter import Linter
 from jobs_lint.engine.redaction import Redactor
 from jobs_lint.errors import Unreadable
+from jobs_lint.fixes.diffs import follow_lines, unified_diff
+from jobs_lint.fixes.splices import Splice
 from jobs_lint.results import Result
 from jobs_lint.syntax.documents import OpaqueTemplate, read
 from jobs_lint.syntax.extents import split
 from jobs_lint.syntax.parser import BadYaml
 from jobs_lint.syntax.source import Source
+from jobs_lint.workspace.files import LeftOut
 
 
 class Fixed(NamedTuple):
@@ -18,24 +22,26 @@ class Fixed(NamedTuple):
     before: Source
     after: Source
     fixes: int
+    passes: list[list[Splice]]
 
     def diff(self) -> str:
         """A unified diff, with secrets hidden."""
-        from difflib import unified_diff
-
-        old, new = (_redacted(source).split("\n") for source in (self.before, self.after))
-        sides = [[f"{line}\n" for line in lines[:-1]] + lines[-1:] * bool(lines[-1]) for lines in (old, new)]
-        lines = unified_diff(sides[0], sides[1], f"a/{self.input.path}", f"b/{self.input.path}")
-        return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+        followed = follow_lines(self.before.text, self.after.text, self.passes)
+        return unified_diff(self.input.path, _redacted(self.before), _redacted(self.after), followed)
 
 
 def fix_all(linter: Linter, inputs: list[Input], result: Result, *, unsafe: bool) -> Iterator[Fixed]:
     fixable = {finding.path for finding in result.findings if finding.fix == "safe" or (finding.fix and unsafe)}
     for one in inputs:
-        if one.path in fixable and (before := linter.open(one)):
-            after, count = linter.fix(before, unsafe=unsafe)
-            if count:
-                yield Fixed(one, before, after, count)
+        if one.path not in fixable:
+            continue
+        try:
+            before = linter.open(one)
+        except (LeftOut, Unreadable) as error:  # it was there a moment ago
+            result.fail(one.path, str(error))
+            continue
+        if before and (repaired := linter.fix(before, unsafe=unsafe)).fixes:
+            yield Fixed(one, before, repaired.source, repaired.fixes, repaired.passes)
 
 
 def _redacted(source: Source) -> str:

@@ -1,6 +1,5 @@
 """A run: which files to check, and checking or fixing each."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,27 +7,19 @@ from typing import NamedTuple
 from jobs_lint.catalogue import Rule
 from jobs_lint.config.settings import Configs, Options, Profile
 from jobs_lint.engine.checker import FileCheck
-from jobs_lint.errors import JobsLintError, Unreadable
+from jobs_lint.engine.inputs import Input, find_inputs
+from jobs_lint.errors import Unreadable
 from jobs_lint.fixes import repairs
+from jobs_lint.fixes.splices import Splice
 from jobs_lint.kinds.registry import Registry, built_in_kinds
 from jobs_lint.results import Result, Skipped
 from jobs_lint.syntax.extents import TOO_LARGE, holds_oversized_document
 from jobs_lint.syntax.source import Source
-from jobs_lint.workspace.files import NotAFile, read_bytes
+from jobs_lint.workspace.files import LeftOut, read_bytes
 from jobs_lint.workspace.loading import read_in_its_dialect
-from jobs_lint.workspace.paths import display_path
-from jobs_lint.workspace.walking import files_under
 from jobs_lint.workspace.workspace import Workspace
 
 _MOST_FIX_PASSES = 100
-
-
-class Input(NamedTuple):
-    path: str
-    named: bool = False  # given by the user, not met on a walk
-    data: bytes | None = None  # its content, if that is not to be read from the path
-    share: int = 0
-    shares: int = 1
 
 
 class Plan(NamedTuple):
@@ -38,6 +29,12 @@ class Plan(NamedTuple):
     options: Options
     paths: Sequence[str]
     kinds: Callable[[], Registry] = built_in_kinds
+
+
+class Repaired(NamedTuple):
+    source: Source
+    fixes: int
+    passes: list[list[Splice]]  # each applies to the text that the one before it made
 
 
 class Linter:
@@ -52,18 +49,7 @@ class Linter:
         self.workspace = Workspace(self.plan.paths, self.registry, lambda path: self._profile(path).targets)
 
     def inputs(self, *, force_exclude: bool = False) -> list[Input]:
-        found: dict[str, Input] = {}
-        for given in self.plan.paths:
-            if os.path.isdir(given):
-                walked = (path for path in files_under(given) if not self.configs.for_file(path).excludes(path))
-                found |= {path: Input(path) for path in walked if path not in found}
-            elif not os.path.lexists(given):
-                raise JobsLintError(f"no such file or folder: {given}")
-            else:
-                path = display_path(given)
-                if not (force_exclude and self.configs.for_file(path).excludes(path)):
-                    found[path] = Input(path, named=True)
-        return list(found.values())
+        return find_inputs(self.plan.paths, self.configs, force_exclude=force_exclude)
 
     def check(self, one: Input) -> Result:
         result = Result()
@@ -71,7 +57,7 @@ class Linter:
             if (source := self.open(one)) and self.registry.sniffer.may_concern_us(source.text):
                 result = self._file_check(source).run(one.share, one.shares)
             result.read.add(one.path)
-        except NotAFile as error:
+        except LeftOut as error:
             result.skipped.append(Skipped(one.path, str(error)))
         except Unreadable as error:
             result.fail(one.path, str(error))
@@ -79,6 +65,8 @@ class Linter:
 
     def open(self, one: Input) -> Source | None:
         """None for a file that cannot be read as text, and is not ours either."""
+        if one.obstacle:
+            raise one.obstacle
         data = read_bytes(one.path, named=one.named) if one.data is None else one.data
         if holds_oversized_document(data):
             if self.registry.sniffer.looks_like_ours(data):
@@ -92,18 +80,19 @@ class Linter:
             line = data.count(b"\n", 0, error.start) + 1
             raise Unreadable(f"line {line} is not valid {error.encoding.upper()}; save the file as UTF-8") from None
 
-    def fix(self, source: Source, *, unsafe: bool) -> tuple[Source, int]:
-        """The source with every fix made, and their number. One fix can make way for another."""
-        total = 0
+    def fix(self, source: Source, *, unsafe: bool) -> Repaired:
+        """Make every fix. One can make way for another."""
+        count, passes = 0, []
         for _ in range(_MOST_FIX_PASSES):
             check = self._file_check(source, keep_repairs=True)
             check.run()
             wanted = [repair for repair in check.repairs if repair.safe or unsafe]
-            source, count = repairs.apply(source, wanted, partial(read_in_its_dialect, registry=self.registry))
-            if not count:
+            source, done = repairs.apply(source, wanted, partial(read_in_its_dialect, registry=self.registry))
+            if not done:
                 break
-            total += count
-        return source, total
+            count += len(done)
+            passes.append([splice for repair in done for splice in repair.splices])
+        return Repaired(source, count, passes)
 
     def has_run(self, rule: str, path: str) -> bool:
         """True also for a name that is no longer a rule's."""

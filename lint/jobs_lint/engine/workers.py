@@ -6,7 +6,9 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from jobs_lint.engine.linter import Input, Linter, Plan
+from jobs_lint.engine.inputs import Input
+from jobs_lint.engine.linter import Linter, Plan
+from jobs_lint.errors import JobsLintError
 from jobs_lint.results import Result
 
 # Starting processes costs about as much as checking this many bytes.
@@ -23,8 +25,7 @@ def run(linter: Linter, inputs: list[Input], jobs: int, progress: Progress = lam
     sizes = [_size(one) for one in inputs]
     processes = max(min(jobs or _cores(), sum(sizes) // _WORTH_A_PROCESS), 1)
     batches = list(_batches(inputs, sizes, processes))
-    # A pipe has no size. It can be read only once, and only by this process.
-    parts = [linter.check(one) for one, size in zip(inputs, sizes, strict=True) if not size]
+    parts = []
     here = (_check_batch(batch, linter) for batch in batches)
     for done, part in enumerate(_in_processes(linter.plan, batches, processes) if processes > 1 else here, 1):
         parts.append(part)
@@ -48,7 +49,7 @@ def _batches(inputs: list[Input], sizes: list[int], processes: int) -> Iterator[
         if size >= 2 * _WORTH_A_PROCESS:  # a stream of documents is shared out
             shares = min(max(processes, size // (4 * _WORTH_A_PROCESS)), 4 * processes)
             yield from ([one._replace(share=share, shares=shares)] for share in range(shares))
-        elif size:
+        else:
             batch.append(one)
         if len(batch) == _BATCH:
             yield batch
@@ -58,11 +59,13 @@ def _batches(inputs: list[Input], sizes: list[int], processes: int) -> Iterator[
 
 def _in_processes(plan: Plan, batches: list[list[Input]], processes: int) -> Iterator[Result]:
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(plan,))
     try:
         yield from pool.map(_check_batch, batches)
+    except BrokenExecutor:
+        raise JobsLintError("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
     except BaseException:
         for worker in multiprocessing.active_children():
             worker.terminate()
@@ -72,10 +75,22 @@ def _in_processes(plan: Plan, batches: list[list[Input]], processes: int) -> Ite
 
 
 def _start_worker(plan: Plan) -> None:
+    import threading
+
     global _linter
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     _linter = Linter(plan)
     tune_process()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed, as by a CI time-out, cannot stop its workers."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _check_batch(batch: list[Input], linter: Linter | None = None) -> Result:

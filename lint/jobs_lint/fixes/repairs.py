@@ -65,8 +65,8 @@ class Planner:
         )
 
 
-def apply(source: Source, repairs: list[Repair], read: Read) -> tuple[Source, int]:
-    """The source after as many of the repairs as hold together, and their number."""
+def apply(source: Source, repairs: list[Repair], read: Read) -> tuple[Source, list[Repair]]:
+    """The source after as many of the repairs as hold together, and those repairs."""
     by_document: dict[Extent, list[Repair]] = {}
     for repair in repairs:
         by_document.setdefault(repair.extent, []).append(repair)
@@ -78,7 +78,7 @@ def apply(source: Source, repairs: list[Repair], read: Read) -> tuple[Source, in
             for repair in tried:
                 chosen += [repair] if _holds(extent, [*chosen, repair], read) else []
         done += chosen
-    return Source(source.path, _spliced(source.text, 0, done), source.encoding), len(done)
+    return Source(source.path, _spliced(source.text, 0, done), source.encoding), done
 
 
 def _without_overlaps(repairs: list[Repair]) -> list[Repair]:

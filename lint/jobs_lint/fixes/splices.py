@@ -78,6 +78,11 @@ class Splicer:
             end -= 1
         return end
 
+    def _indent(self, offset: int) -> str | None:
+        """None if something else comes before the offset on its line, which may be all of a minified file."""
+        blank = re.compile(r"[ \t]*").match(self.text, self.source.line_span(offset)[0], offset)
+        return blank[0] if blank and blank.end() == offset else None
+
     def _comments(self, node: Node, start: int, end: int) -> list[str]:
         pieces, done = [], start
         for one in sorted((n for n in map(written, node.walk()) if type(n) is Scalar), key=lambda n: n.start):
@@ -92,8 +97,8 @@ class Splicer:
             raise CannotSplice
         index, end = entries.index(node), self._end(node)
         line_start, line_end = self.source.line_span(node.key_start)[0], self.source.line_span(end)[1]
-        indent = self.text[line_start : node.key_start]
-        if not self._is_flow(parent) and not indent.strip() and len(entries) > 1:
+        indent = self._indent(node.key_start)
+        if not self._is_flow(parent) and indent is not None and len(entries) > 1:
             kept = self._comments(node, line_start, line_end) if keep_comments else []
             # The line break before the entry goes with it, so a file keeps or lacks its final one.
             before = self.source.line_span(line_start - 1)[1] if line_start else 0
@@ -120,9 +125,8 @@ class Splicer:
             text = self._flow_entry(path, value)
             if not entries:
                 return Splice(mapping.start + 1, mapping.start + 1, text)
-            lead = self.text[self.source.line_span(entries[-1].key_start)[0] : entries[-1].key_start]
-            end = self._end(entries[-1])
-            return Splice(end, end, f", {text}" if lead.strip() else f",{self.newline}{lead}{text}")
+            indent, end = self._indent(entries[-1].key_start), self._end(entries[-1])
+            return Splice(end, end, f", {text}" if indent is None else f",{self.newline}{indent}{text}")
         if not entries:
             raise CannotSplice
         column, end = self.source.column(entries[0].key_start), self.source.line_span(self._end(mapping))[1]

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from jobs_lint.results import Finding, Result
+from jobs_lint.results import Finding, Result, Skipped
 from jobs_lint.wording import plural
 
 # Control characters, the marks that reorder or break text, and halves of surrogate pairs.
@@ -44,6 +44,10 @@ def fingerprints(findings: list[Finding]) -> Iterator[str]:
         yield sha256(ascii((key, seen[key])).encode()).hexdigest()[:32]
 
 
+def skipped_line(entry: Skipped) -> str:
+    return f"skipped {plain(entry.path)}: {plain(entry.reason)}"
+
+
 def summary(result: Result) -> list[str]:
     """What was found, and what was and was not checked."""
     findings = result.findings
@@ -53,7 +57,7 @@ def summary(result: Result) -> list[str]:
     affected = min(len({(finding.path, finding.object) for finding in findings if finding.object}), len(result.checked))
     files = len({entry.path for group in (result.checked, findings) for entry in group})
     scope = ", ".join([plural(files, "file"), *sorted(result.targets)])
-    lines = [f"skipped {plain(path)}: {plain(reason)}" for path, reason in result.skipped]
+    lines = [skipped_line(entry) for entry in result.skipped]
     if found:
         lines.append(f"{found} in {affected} of {objects} ({scope}).")
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from inspect import cleandoc
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -63,7 +64,8 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, Any]:
 
 
 def _location(path: str, **region: int) -> dict[str, Any]:
-    uri = quote(path, errors="surrogateescape")
+    # Only a path on another Windows drive is absolute.
+    uri = Path(path).as_uri() if Path(path).is_absolute() else quote(path, errors="surrogateescape")
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, **({"region": region} if region else {})}}
 
 

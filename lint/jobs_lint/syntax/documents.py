@@ -21,7 +21,18 @@ from jobs_lint.syntax.unknowns import (
     mark_unknown,
 )
 
-TEMPLATE_SUFFIXES = (".yaml-template", ".yml-template", ".template", ".tpl", ".tmpl", ".j2", ".jinja", ".jinja2")
+TEMPLATE_SUFFIXES = (
+    ".yaml-template",
+    ".yml-template",
+    ".template",
+    ".tpl",
+    ".tftpl",
+    ".tmpl",
+    ".gotmpl",
+    ".j2",
+    ".jinja",
+    ".jinja2",
+)
 
 _MOST_DROPPED_BRANCHES = 12
 _TEMPLATE_LINE = r"(?m)^[ #]{0,200}(?:\{\{-? ?(?:if|range|with|include|toYaml|template|tpl)\b|\{%-? ?[a-z])"

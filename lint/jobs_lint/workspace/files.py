@@ -11,8 +11,8 @@ from jobs_lint.syntax.source import MAX_FILE_BYTES, MIB, Source
 _TOO_LARGE = f"it is larger than {MAX_FILE_BYTES // MIB} MiB"
 
 
-class NotAFile(Exception):
-    """A FIFO, a device or a link that leads nowhere, met on a walk."""
+class LeftOut(Exception):
+    """Something that is listed as skipped and does not fail the run, such as a FIFO met on a walk."""
 
 
 def read_bytes(path: str, *, named: bool = False) -> bytes:
@@ -21,12 +21,12 @@ def read_bytes(path: str, *, named: bool = False) -> bytes:
         status = os.stat(path)
     except OSError as error:
         if os.path.islink(path) and not named:
-            raise NotAFile("a symbolic link that leads to no file") from None
+            raise LeftOut("a symbolic link that leads to no file") from None
         if isinstance(error, FileNotFoundError) and not named:
             return b""  # git still lists a file that was deleted
         raise Unreadable(f"cannot read it: {error.strerror}") from None
     if not named and not stat.S_ISREG(status.st_mode):
-        raise NotAFile("not a regular file")
+        raise LeftOut("not a regular file")
     if status.st_size > MAX_FILE_BYTES:
         raise Unreadable(_TOO_LARGE)
     try:
@@ -41,7 +41,7 @@ def open_quietly(path: str) -> Source | None:
     try:
         data = read_bytes(path)
         return None if holds_oversized_document(data) else Source.decode(path, data)
-    except (Unreadable, NotAFile, UnicodeError):
+    except (Unreadable, LeftOut, UnicodeError):
         return None
 
 

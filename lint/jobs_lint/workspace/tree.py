@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 
-from jobs_lint.errors import Unreadable
 from jobs_lint.workspace.paths import display_path
-from jobs_lint.workspace.walking import KUSTOMIZATIONS, SUFFIXES, files_under
+from jobs_lint.workspace.walking import KUSTOMIZATIONS, SUFFIXES, walk
 
 
 class Tree:
@@ -18,8 +16,7 @@ class Tree:
     def files(self) -> list[str]:
         found: set[str] = set()
         for root in self._roots:
-            with suppress(Unreadable):
-                found.update(files_under(root) if os.path.isdir(root) else [display_path(root)])
+            found.update(walk(root).files if os.path.isdir(root) else [display_path(root)])
         return sorted(found)
 
     def files_in(self, folder: str) -> list[str]:
@@ -29,7 +26,7 @@ class Tree:
             names = sorted(os.listdir(folder or "."))
         except OSError:
             return []
-        return [f"{folder}/{name}" if folder else name for name in names if name.endswith(SUFFIXES)]
+        return [f"{folder}/{name}" if folder else name for name in names if name.lower().endswith(SUFFIXES)]
 
     def kustomizations_for(self, folder: str) -> frozenset[str]:
         if self._in_git:

@@ -97,3 +97,37 @@ def test_output_file_keeps_text_on_the_terminal(write, run, tmp_path):
     write("a.yaml", BAD_JOB)
     assert run("--format", "gitlab", "--output", "report.txt").out.startswith("error[invalid-pod-value]")
     assert len(json.loads((tmp_path / "report.txt").read_text())) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("job.yaml", job()),
+        ("values.yml", "replicas: 2"),
+        ("service.json", '{"apiVersion": "v1", "kind": "Service"}'),
+        ("pipeline.json", '{"pipelineInfo": {"name": "a"}, "deploymentSpec": {"executors": {}}}'),
+        ("job.txt", job().encode("utf-16")),
+    ],
+    ids=range(5),
+)
+def test_output_never_replaces_a_manifest(name, content, write, run):
+    path, other = write(name, content), write("other.yaml", job("args: [3]"))
+    before = path.read_bytes(), other.read_bytes()
+    code, _, err = run("--fix", "--output", name, "other.yaml")
+    assert (code, f"--output would replace {name}" in err) == (2, True)
+    assert (path.read_bytes(), other.read_bytes()) == before
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("text", [job(), job().replace("/v1", "/v1beta2"), "", "a: 1"], ids=range(4))
+def test_output_replaces_an_earlier_report(name, text, run):
+    first, second = (run("-", "--format", name, "--output", "report.yaml", stdin=text) for _ in range(2))
+    assert (second, second.err) == (first, "")
+
+
+def test_text_shows_identical_findings_once(run):
+    both = BAD_JOB + "    Master:" + BAD_JOB.partition("    Worker:")[2]
+    out = run("-", stdin=f"{both}---\n{BAD_JOB.replace('resnet', 'bert')}").out
+    assert re.findall(r"--> <stdin>:(\d+)", out) == ["14", "37"]
+    assert re.search(r"22 \| +imagePullPolicy: always\n +\| +------ also here\n", out)
+    assert "3 errors in 2 of 2 objects" in out
