@@ -7,6 +7,9 @@ from tests.rules.pipelines.documents import (
     pipeline,
 )
 
+OLD = dict.fromkeys(("cpuLimit", "cpuRequest", "memoryLimit", "memoryRequest"), 2)
+NEW = dict.fromkeys(("resourceCpuLimit", "resourceCpuRequest", "resourceMemoryLimit", "resourceMemoryRequest"), "'2'")
+
 
 def asking(**resources):
     return pipeline(run=executor(resources=block(**resources)))
@@ -14,7 +17,7 @@ def asking(**resources):
 
 FAULTY = {
     "new fields on 2.3": backend(
-        "2.3", asking(resourceMemoryRequest="1Gi", accelerator="{resourceType: nvidia.com/gpu, resourceCount: '1'}")
+        "2.3", asking(**NEW, accelerator="{resourceType: nvidia.com/gpu, resourceCount: '1'}")
     ),
     "no count": asking(accelerator="{type: nvidia.com/gpu}"),
     "a count of 0": asking(accelerator="{resourceType: nvidia.com/gpu, resourceCount: '0'}"),
@@ -22,7 +25,9 @@ FAULTY = {
 }
 SOUND = {
     "new field on 2.4": backend("2.4", asking(resourceCpuLimit="'2'")),
-    "both fields on 2.3": backend("2.3", asking(cpuLimit=2, resourceCpuLimit="'2'")),
+    "both fields on 2.3": backend(
+        "2.3", asking(**OLD, **NEW, accelerator="{type: a, count: 1, resourceType: a, resourceCount: '1'}")
+    ),
     "templated new field on 2.3": backend("2.3", asking(resourceCpuLimit=TEMPLATED)),
     "old type and new count": asking(accelerator="{type: nvidia.com/gpu, resourceCount: '1'}"),
     "templated count": asking(accelerator=block(resourceType="nvidia.com/gpu", count=TEMPLATED)),

@@ -84,6 +84,7 @@ FAULTY = {
     "newer field in the platform": backend("2.3", block(platforms="{kubernetes: {pipelineConfig: {}}}")),
     "newer executor key on 2.4.0": backend("2.4.0", platform(run="{secretAsEnv: [{optional: false}]}")),
     "newer executor key on 2.4": backend("2.4", platform(run="{secret_as_env: [{optional: true}]}")),
+    "executor key of no backend": platform(run="{initContainers: []}"),
     "newer executor key on 2.14": backend("2.14", platform(run="{securityContext: {runAsUser: 1}}")),
     "newer executor key beside podMetadata": backend(
         "2.5", platform(run="{podMetadata: {labels: {a: b}}, configMapAsEnv: [{optional: false}]}")

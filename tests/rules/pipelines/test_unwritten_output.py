@@ -44,7 +44,7 @@ SOUND = {
     "templated concat": container(f"concat: {TEMPLATED}", outputs=OUT),
     "executorInput": container("{executorInput: null}", outputs=OUT),
     "outputMetadata": container("{outputMetadata: null}", outputs=OUT),
-    "placeholder of the backend": container("{concat: [--input=, '{{$}}']}", outputs=OUT),
+    "placeholder of the backend": container("'--input={{$}}'", outputs=OUT),
 }
 
 
