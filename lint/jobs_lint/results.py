@@ -46,6 +46,7 @@ class Checked(NamedTuple):
     kind: str
     name: str
     templated: bool
+    patched: bool = False  # it is a patch, or an overlay made a part of it unknown
 
 
 class Skipped(NamedTuple):

@@ -79,7 +79,7 @@ class FileCheck:
         if problems:
             self._report(document, problems)
         for resource in loaded.ours:
-            self._list(resource, document)
+            self._list(resource, loaded)
         for string in loaded.strings:
             self._check_string(string, depth)
         if not (loaded.ours or loaded.strings) and _hides_its_kind(document) and self._looks_like_ours(document.text):
@@ -94,10 +94,11 @@ class FileCheck:
         if not blocks:
             self._skip(f"the manifest on line {self.source.line_at(string.start)} is not in a `|` string")
 
-    def _list(self, resource: Resource, document: Document) -> None:
+    def _list(self, resource: Resource, loaded: Loaded) -> None:
         line = self.source.line_at(resource.node.start)
+        extent_of_check = loaded.document.templated, loaded.is_patched(resource)
         self.result.checked.append(
-            Checked(self.source.path, line, resource.kind, resource.display_name, document.templated)
+            Checked(self.source.path, line, resource.kind, resource.display_name, *extent_of_check)
         )
         if resource.target:
             self.result.targets.add(resource.targets.label(resource.target))
@@ -160,7 +161,9 @@ class FileCheck:
     def _idle(self, suppressions: Suppressions) -> Iterator[IdleSuppression]:
         names, enabled = self.profile.names, {rule.name for rule in self.profile.rules}
         still_to_run = {rule.name for rule, _ in self.profile.checks_for(IdleSuppression)}
-        fully_read = not (self._broken or self.result.skipped or any(one.templated for one in self.result.checked))
+        fully_read = not (
+            self._broken or self.result.skipped or any(one.templated or one.patched for one in self.result.checked)
+        )
         for name, node in suppressions.unused():
             # A comment about a rule that did not run may well be needed.
             has_run = names.expand([name]) <= enabled and name not in still_to_run

@@ -64,12 +64,14 @@ def summary(result: Result) -> list[str]:
         lines.append(f"No findings in {objects} ({scope})." if result.checked else "No jobs or pipelines were checked.")
     fixes = Counter(finding.fix for finding in findings)
     templated = sum(entry.templated for entry in result.checked)
+    patched = sum(entry.patched and not entry.templated for entry in result.checked)
     notes = {
         f"{result.fixed} fixed": result.fixed,
         f"{fixes['safe']} fixable with --fix": fixes["safe"],
         f"{fixes['unsafe']} fixable with --fix --unsafe-fixes": fixes["unsafe"],
         f"{result.baselined} in the baseline": result.baselined,
         f"{plural(templated, 'templated object')} checked in part": templated,
+        f"{plural(patched, 'patched object')} checked in part": patched,
         f"{plural(len(result.ignored), 'unrelated file')} ignored": len(result.ignored),
     }
     if any(notes.values()):

@@ -1,6 +1,5 @@
 """From a stretch of text to a document and the objects in it."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 from jobs_lint.kinds.building import build
@@ -14,19 +13,25 @@ from jobs_lint.syntax.nodes import Cause, Node
 from jobs_lint.syntax.scalars import KUBECTL
 from jobs_lint.targets import BACKEND, COMPONENTS, Targets
 from jobs_lint.views.base import Context, Neighbours, Resource
+from jobs_lint.workspace.overlays.graph import Adjustment
 
-Adjustment = Callable[[Node], Node]
+# Unlike kubectl, kustomize lets a written key win over a `<<` below it.
+_KUSTOMIZE = KUBECTL._replace(merge_overrides=False)
 
 
 class Loaded:
-    def __init__(self, document: Document, resources: list[Resource], strings: list[Node]) -> None:
-        self.document, self.resources = document, resources
+    def __init__(self, document: Document, resources: list[Resource], strings: list[Node], *, is_amended: bool) -> None:
+        self.document, self.resources, self._is_amended = document, resources, is_amended
         self.strings = strings  # strings in wrappers, which may hold more documents
 
     @cached_property
     def ours(self) -> list[Resource]:
         """Without the objects that are only context."""
         return [resource for resource in self.resources if resource.concerns_us]
+
+    def is_patched(self, resource: Resource) -> bool:
+        """Whether it is a patch, or one has made a part of it unknown."""
+        return self._is_amended and any(node.cause is Cause.PATCH for node in resource.node.walk())
 
 
 def read_in_its_dialect(extent: Extent, registry: Registry) -> Document:
@@ -46,14 +51,17 @@ def load(
     extent: Extent, registry: Registry, targets: Targets, neighbours: Neighbours, adjust: Adjustment | None = None
 ) -> Loaded:
     document = read_in_its_dialect(extent, registry)
+    if adjust and any(repeat.merge for repeat in document.repeats):
+        document = read(extent, _KUSTOMIZE)
     root = _left_open(document.root) if "$patch:" in document.text else document.root
-    candidates, strings = recognise(adjust(root) if adjust else root, registry, targets)
+    root = adjust(root) if adjust else root
+    candidates, strings = recognise(root, registry, targets)
     is_fragment = bool(document.branches and document.branches.definitions)
     resources = build(candidates, Context(document, targets, neighbours, wrapped=extent.embedded or is_fragment))
     if document.templated and any(resource.target in (BACKEND, COMPONENTS) for resource in resources):
         # Braces and dollars in a pipeline are its own, unless they kept it from parsing.
         document.templated = document.branches is not None
-    return Loaded(document, resources, strings)
+    return Loaded(document, resources, strings, is_amended=root is not document.root)
 
 
 def _left_open(patch: Node) -> Node:

@@ -21,9 +21,10 @@ from jobs_lint.views.base import Resource
 from jobs_lint.views.lookups import Scope
 from jobs_lint.workspace.files import open_quietly
 from jobs_lint.workspace.index import Entry, Index
-from jobs_lint.workspace.kustomize import Overlays
-from jobs_lint.workspace.loading import Adjustment, Loaded, load
+from jobs_lint.workspace.loading import Loaded, load
 from jobs_lint.workspace.neighbours import FileNeighbours
+from jobs_lint.workspace.overlays.finding import overlays_among
+from jobs_lint.workspace.overlays.graph import Adjustment, OverlayGraph
 from jobs_lint.workspace.paths import git_root
 from jobs_lint.workspace.tree import Tree
 
@@ -34,8 +35,8 @@ class Workspace:
         self._outside_git = Tree(given, in_git=False)
         self._tree_around = cache(self._find_tree)
         self._repository = cache(lambda root: Tree([root], in_git=True))
-        self._overlays = cache(lambda paths: Overlays(paths, open_quietly))
-        self._overlays_for = cache(lambda folder: self._overlays(self._tree_around(folder).kustomizations_for(folder)))
+        self._overlays = cache(self._read_overlays)
+        self._overlays_for = cache(self._find_overlays)
         self._entries_on_disk = cache(self._read_entries)
         self._file_index = lru_cache(maxsize=4)(lambda source: self._index(self._entries(source)))
         self._folder_index = cache(lambda folder: self._index_of_files(self._tree_around(folder).files_in(folder)))
@@ -53,6 +54,14 @@ class Workspace:
     def _find_tree(self, folder: str) -> Tree:
         root = git_root(folder)
         return self._repository(root) if root else self._outside_git
+
+    def _find_overlays(self, folder: str) -> OverlayGraph:
+        tree = self._tree_around(folder)
+        return self._overlays(tree, tree.kustomizations_for(folder))
+
+    def _read_overlays(self, tree: Tree, kustomizations: frozenset[str]) -> OverlayGraph:
+        manifests = (open_quietly(path) for path in tree.files if path.endswith((".yaml", ".yml")))
+        return overlays_among(kustomizations, filter(None, manifests), self.registry, open_quietly)
 
     def _index_around(self, source: Source, scope: Scope) -> Index:
         if scope is Scope.FILE:

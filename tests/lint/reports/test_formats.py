@@ -32,7 +32,16 @@ def test_json(write, run):
                 "fix": None,
             }
         ],
-        "checked": [{"path": "jobs/a.yaml", "line": 1, "kind": "PyTorchJob", "name": "resnet", "templated": False}],
+        "checked": [
+            {
+                "path": "jobs/a.yaml",
+                "line": 1,
+                "kind": "PyTorchJob",
+                "name": "resnet",
+                "templated": False,
+                "patched": False,
+            }
+        ],
         "skipped": [],
     }
 

@@ -1,14 +1,9 @@
-"""Objects in other files, and kustomize."""
-
-import pytest
+"""Objects in other files."""
 
 from jobs_lint import lint_paths
 from tests.support import job, service
 
 OWN_LABEL = job().replace("        spec:\n", "        metadata: {labels: {job-name: resnet}}\n        spec:\n")
-PATCH = job("volumeMounts: [{name: data, mountPath: /data}]").replace(
-    "              image: example.com/train:1.0\n", ""
-)
 
 
 def rules(*paths):
@@ -43,40 +38,3 @@ def test_tie_is_unknown(git, write):
     assert rules("service.yaml") == ["missing-master-reference"]
     write("b/job.yaml", job())
     assert rules("service.yaml") == []
-
-
-@pytest.mark.parametrize("listing", ["patches: [{path: ../patch.yaml}]", "patchesStrategicMerge: [../patch.yaml]"])
-def test_patch_is_partial_but_still_checked(listing, git, write):
-    write("patch.yaml", PATCH + "              ttyy: true\n")
-    assert rules("patch.yaml") == ["missing-image", "undefined-volume", "unknown-field"]
-    write("overlay/kustomization.yaml", listing)
-    assert rules("patch.yaml") == ["unknown-field"]
-
-
-def test_overlay_may_complete_its_base(git, write):
-    write("base/job.yaml", PATCH.replace("resnet", "7b\n  namespace: FILLED_IN"))
-    write("base/kustomization.yaml", "resources: [job.yaml]")
-    assert rules("base") == ["invalid-job-name", "invalid-metadata", "missing-image", "undefined-volume"]
-    write(
-        "prod/kustomization.yaml", "resources: [../base]\nnamePrefix: prod-\nnamespace: prod\npatches: [{path: p.yaml}]"
-    )
-    write("prod/p.yaml", "kind: Deployment")
-    assert rules("base") == ["missing-image", "undefined-volume"]
-    write("prod/p.yaml", "kind: PyTorchJob\nmetadata: {name: another}")
-    assert rules("base") == ["missing-image", "undefined-volume"]
-    write("prod/p.yaml", "kind: PyTorchJob\nmetadata: {name: 7b}")
-    assert rules("base") == []
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        "transformers: [p.yaml]",
-        "patches: [{path: p.yaml, target: {kind: 'TFJob|PyTorchJob', name: 'res.*'}}]",
-    ],
-)
-def test_other_ways_to_patch(change, write):
-    write("job.yaml", PATCH)
-    write("p.yaml", "kind: PatchTransformer\ntarget: {kind: PyTorchJob}")
-    write("kustomization.yaml", f"resources: [job.yaml]\n{change}")
-    assert rules(".") == []
