@@ -17,6 +17,7 @@ _NOUNS = {
     "array": "a list",
     "null": "null",
 }
+_FILE_MODES = ("defaultMode", "mode")
 _SCALAR_NOUNS = {str: "a string", int: "a number", float: "a number", bool: "a boolean", Timestamp: "a date"}
 
 
@@ -30,8 +31,20 @@ def wrong_type(node: Node, shape: Shape) -> Problem:
         message = f"{code(node.text)} is {found} here, but {subject} must be {wanted}"
         return Problem(node, message, f'quote it: "{node.text}"', fix=safe_fix(SetValue(node, node.text)))
     if "integer" in shape.types and node.text.isascii() and node.text.isdecimal() and len(node.text) < 10:
-        return Problem(node, message, "remove the quotes", fix=safe_fix(SetValue(node, int(node.text))))
+        return _quoted_number(node, message)
     return Problem(node, message, _layout_advice(node, shape) or f"write {wanted}")
+
+
+def _quoted_number(node: Node, message: str) -> Problem:
+    """There is a fix only where the digits can mean one number."""
+    digits = node.text
+    has_leading_zero = len(digits) > 1 and digits[0] == "0"
+    if node.name in _FILE_MODES and set(digits) <= set("01234567") and int(digits) > 7:
+        octal = f"write {code('0' + digits.lstrip('0'))} with no quotes, or {int(digits, 8)} in JSON"
+        return Problem(node, message, octal if has_leading_zero else f"remove the quotes; if it is octal, {octal}")
+    if has_leading_zero:
+        return Problem(node, message, f"write {int(digits)}: with no quotes, a leading 0 makes a number octal")
+    return Problem(node, message, "remove the quotes", fix=safe_fix(SetValue(node, int(digits))))
 
 
 def _noun(node: Node) -> str:

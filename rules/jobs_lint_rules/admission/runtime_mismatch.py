@@ -71,7 +71,8 @@ def _patches(job: TrainJob, runtime: Runtime) -> Iterator[Problem]:
 def _patched_container(container: Node, listed: Node, job_name: str) -> Iterator[Problem]:
     name, names = container["name"], [item["name"].text for item in listed]
     if name.text not in names and not listed.open and all(names):
-        message = f"the runtime's job {code(job_name)} has no container {code(name.text)}"
+        noun = "init container" if listed.name == "initContainers" else "container"
+        message = f"the runtime's job {code(job_name)} has no {noun} {code(name.text)}"
         yield Problem(name, message, suggest(name.text, names) or "remove it", {listed: "its containers"})
     elif container["env"].items and name.text in STEP_CONTAINERS.values():
         home = "trainer.env" if name.text == "node" else f"initializer.{name.text.partition('-')[0]}.env"

@@ -64,4 +64,5 @@ def invalid_runtime(runtime: Runtime) -> Iterator[Problem]:
         if needed and release >= (2, 1) and job.pod.lists_every_container and not job.pod.container(needed):
             place = job.pod.containers[0].name if job.pod.containers else job.ancestor
             message = f"the {step} job needs a container called {code(needed)}"
-            yield Problem(place, message, f"rename its container to {code(needed)}", {job.ancestor: "the step"})
+            advice = f"rename its container to {code(needed)}" if job.pod.containers else "add one"
+            yield Problem(place, message, advice, {job.ancestor: "the step"})

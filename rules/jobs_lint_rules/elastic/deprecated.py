@@ -6,7 +6,7 @@ from jobs_lint.kinds.flyte import REPLICA_FIELDS, FlyteTask, field
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
-from jobs_lint.rule import Problem, Put, Remove, Severity, code, safe_fix
+from jobs_lint.rule import Problem, Put, Remove, Severity, code, safe_fix, unsafe_fix
 from jobs_lint_rules.groups import ELASTIC
 
 
@@ -14,14 +14,23 @@ from jobs_lint_rules.groups import ELASTIC
 def deprecated_field(job: PyTorchJob) -> Iterator[Problem]:
     """A field or a runtime is deprecated.
 
-    `elasticPolicy.nProcPerNode` gave way to `spec.nprocPerNode`, which is a string; the fix moves it. Flyte's
-    replica settings moved under `common`. Trainer marks a runtime that it will remove with a label.
+    `elasticPolicy.nProcPerNode` gave way to `spec.nprocPerNode`, which is a string. The fix moves it. That is
+    unsafe in a job with a Master, where the operator multiplies `WORLD_SIZE` by the new field and not by the old.
+    Flyte's replica settings moved under `common`. Trainer marks a runtime that it will remove with a label.
     """
-    if job.release >= (1, 7) and (old := job.elastic_policy["nProcPerNode"]):
-        # 1.7 passes the new field on only in a job with a Master.
-        fix = safe_fix(Remove(old), Put(job.spec, ("nprocPerNode",), old.text)) if job.release >= (1, 8) else None
+    old = job.elastic_policy["nProcPerNode"]
+    if not old or job.release < (1, 7):
+        return
+    message, advice = "elasticPolicy.nProcPerNode is deprecated", f'set `spec.nprocPerNode: "{old.text}"`'
+    edits = Remove(old), Put(job.spec, ("nprocPerNode",), old.text)
+    if job.release == (1, 7) and "Master" not in job.replicas:
+        advice = f"upgrade the operator to 1.8 and then {advice}: 1.7 passes that on only in a job with a Master"
+        yield Problem(old.key, message, advice)
+    elif job.lacks("Master"):
+        yield Problem(old.key, message, advice, fix=safe_fix(*edits))
+    else:
         yield Problem(
-            old.key, "elasticPolicy.nProcPerNode is deprecated", f'set `spec.nprocPerNode: "{old.text}"`', fix=fix
+            old.key, message, f"{advice}; with a Master, that also multiplies WORLD_SIZE", fix=unsafe_fix(*edits)
         )
 
 

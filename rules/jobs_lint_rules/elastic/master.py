@@ -39,8 +39,10 @@ def master_in_elastic_job(job: PyTorchJob) -> Iterator[Problem]:
         yield Problem(master.key, message, "make the Master a Worker", related)
     elif pods and seats and pods.value > seats.value:
         left_out = "one never trains" if pods.value == seats.value + 1 else f"{pods.value - seats.value} never train"
-        message = f"{plural(pods.value, 'pod')} compete for {plural(seats.value, 'rendezvous seat')}, so {left_out}"
-        advice = f"remove Master and set Worker replicas and maxReplicas to {pods.value}"
+        compete = "1 pod competes" if pods.value == 1 else f"{pods.value} pods compete"
+        message = f"{compete} for {plural(seats.value, 'rendezvous seat')}, so {left_out}"
+        limit = "the most that `--nnodes` allows" if job.overrides_node_count else "maxReplicas"
+        advice = f"remove Master and set Worker replicas and {limit} to {pods.value}"
         related[seats.node] = "the Master is not counted here"
         yield Problem(master.key, message, advice, related, fix=_fold_into_workers(master, job))
     else:

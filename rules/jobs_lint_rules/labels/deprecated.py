@@ -67,15 +67,17 @@ def _has_operator_value(term: Term, job: TrainingJob | None = None) -> bool:
     return job is None or not term.texts or job.name.text in term.texts
 
 
+def _may_be_the_operators(selector: Selector, term: Term) -> bool:
+    return _has_operator_value(term) and not (term.key == "job-name" and selector.names_batch_job)
+
+
 def _is_tied(selector: Selector, term: Term) -> bool:
     """Whether this key is about a training job's pods, and not a common word that something else uses."""
     if not OLD_KEYS[term.key].generic:
         return True
-    if not _has_operator_value(term):
+    if not _may_be_the_operators(selector, term):
         return False
-    if term.key == "job-name" and selector.names_batch_job:
-        return False
-    old = [one for one in selector.terms if one.key in OLD_KEYS and _has_operator_value(one)]
+    old = [one for one in selector.terms if one.key in OLD_KEYS and _may_be_the_operators(selector, one)]
     is_pair = len({one.key for one in old if one.texts and (one.key != "job-role" or one.texts == ["master"])}) > 1
     is_own = isinstance(selector.host, TrainingJob) and _has_operator_value(term, selector.host)
     return (

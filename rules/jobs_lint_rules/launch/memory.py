@@ -51,4 +51,5 @@ def _tiny_size(size: Node, smallest: int = MI) -> Iterator[Problem]:
     if 0 < (amount := quantity(size) or 0) < smallest:
         digits = size.text.rstrip("mkKi")
         advice = f"write {code(digits + ('Gi' if amount < 256 and digits == size.text else 'Mi'))}"
-        yield Problem(size, f"{size.name} {code(size.text)} is {amount:g} bytes", advice)
+        unit = "byte" if amount == 1 else "bytes"
+        yield Problem(size, f"{size.name} {code(size.text)} is {amount:g} {unit}", advice)

@@ -58,7 +58,8 @@ def idle_gpus(launch: Launch) -> Iterator[Problem]:
     if flag and not (flag.number and flag.number.value <= count * processes.value):
         return  # `mpi-slots-exceeded`, or unknown
     used = f"uses only {count * processes.value} of {count * gpus.value}"
-    message = f"{plural(count, 'pod')} × {gpus.value} GPUs, but {launch.setting_name} {processes.value} {used}"
+    held = f"{plural(count, 'pod')} × {gpus.value} GPUs" if pods else f"each pod has {gpus.value} GPUs"
+    message = f"{held}, but {launch.setting_name} {processes.value} {used}"
     yield Problem(processes.node, message, f"set it to {gpus.value}, or lower the limit", {gpus.node: "the GPUs"})
 
 

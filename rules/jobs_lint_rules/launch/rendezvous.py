@@ -53,10 +53,23 @@ def launcher_flag_conflict(launch: Launch) -> Iterator[Problem]:
     if flag := flags.get("standalone"):
         if pods.value > 1 and _is_one_group(launch.job):
             message = f"with --standalone the {pods.value} pods never train together"
-            yield Problem(flag.node, message, "remove the flag", related)
+            yield Problem(flag.node, message, _instead_of_standalone(launch.job, pods.value), related)
     elif (flag := flags.get("nnodes")) and (outcome := _outcome_of_node_count(flag.value, pods.value, launch.job)):
         message = f"--nnodes is {flag.value}, but the job has {plural(pods.value, 'pod')}, so {outcome}"
-        yield Problem(flag.node, message, "remove the flag: the operator sets the number", related)
+        is_injected = _is_injected("PET_NNODES", launch.job)
+        advice = "remove the flag: the operator sets the number" if is_injected else f"set it to {pods.value}"
+        yield Problem(flag.node, message, advice, related)
+
+
+def _is_injected(variable: str, job: Workload) -> bool:
+    return any(variable in group.injected_variables(one) for group in job.groups for one in group.pod.containers)
+
+
+def _instead_of_standalone(job: Workload, pods: int) -> str:
+    # Before 1.7 a job with a Master gets its address and ranks only under names that torchrun does not read.
+    if _is_injected("MASTER_ADDR", job) and not _is_injected("PET_NNODES", job):
+        return f"use `--nnodes={pods} --node_rank=$(RANK) --master_addr=$(MASTER_ADDR) --master_port=$(MASTER_PORT)`"
+    return "remove the flag"
 
 
 def _is_one_group(job: Workload) -> bool:
@@ -76,4 +89,6 @@ def _outcome_of_node_count(nnodes: str, pods: int, job: Workload) -> str | None:
         # With a Master, too many pods is `master-in-elastic-job`.
         if job.elastic_policy["metrics"] or job.is_scaled_from_outside or (is_over and "Master" in job.replicas):
             return None
-    return "they wait for the rest forever" if is_short else "they do not train together"
+    if not is_short:
+        return "they do not train together"
+    return "it waits for the rest forever" if pods == 1 else "they wait for the rest forever"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.mpi import MPIJob, MPIJobV1
 from jobs_lint.kinds.training_operator.jobs import RESTART_POLICIES, Replica, TrainingJob
-from jobs_lint.rule import Move, Problem, Remove, Severity, code, safe_fix, unsafe_fix
+from jobs_lint.rule import Move, Problem, Remove, Severity, code, unsafe_fix
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules.groups import LIFECYCLE
 
@@ -14,13 +14,13 @@ def ignored_restart_policy(replica: Replica) -> Iterator[Problem]:
     """A restart policy is not the one that takes effect.
 
     The operator replaces the template's `restartPolicy` with the replica's, or with its default. The fix moves
-    the template's up to the replica if that has none; removing it where both are set is unsafe. A v1 MPIJob
-    treats `ExitCode` as `Never`.
+    the template's up to the replica if that has none, which changes whether pods are retried, and otherwise
+    removes it. Both are unsafe. A v1 MPIJob treats `ExitCode` as `Never`.
     """
     own, inner, effective = replica.node["restartPolicy"], replica.pod.spec["restartPolicy"], replica.restart_policy
     if inner.text and effective in RESTART_POLICIES and inner.text != effective.replace("ExitCode", "Never"):
         is_movable = own.absent and inner.text in ("Never", "OnFailure")
-        fix = safe_fix(Move(inner, replica.node, ("restartPolicy",))) if is_movable else unsafe_fix(Remove(inner))
+        fix = unsafe_fix(Move(inner, replica.node, ("restartPolicy",)) if is_movable else Remove(inner))
         message = f"the operator replaces this with the replica's {'' if own else 'default '}policy, {code(effective)}"
         related = {own: "this one applies"} if own else {}
         yield Problem(inner, message, "set restartPolicy on the replica, beside `template`", related, fix=fix)

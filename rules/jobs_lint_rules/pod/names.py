@@ -86,7 +86,7 @@ def duplicate_name(pod: Pod) -> Iterator[Problem]:
     The pod is refused. The CRDs of training-operator 1.9, the MPI operator and Trainer go further, and refuse a
     repeated environment variable too.
     """
-    yield from _repeated("container", [container.name for container in pod.all_containers])
+    yield from _repeated("container", sorted((one.name for one in pod.all_containers), key=lambda name: name.start))
     for field, noun in (("volumes", "volume"), ("schedulingGates", "gate"), ("resourceClaims", "claim")):
         if len((listed := pod.spec[field]).items) > 1:
             yield from _repeated(noun, [item["name"] for item in listed])
