@@ -116,11 +116,15 @@ class Run:
             # A link and the file that it leads to are one file.
             result.fixed = sum({os.path.realpath(change.input.path): change.fixes for change in made}.values())
         unsaved = {change.input.path for change in changes} - {change.input.path for change in made}
+        self._withdraw_tried_fixes(result, unsaved)
+        return result
+
+    def _withdraw_tried_fixes(self, result: Result, unsaved: set[str]) -> None:
+        """So that the report does not offer them again. The `unsaved` files have been named already."""
         tried = ("safe", "unsafe") if self.options.unsafe_fixes else ("safe",)
         if left := sum(one.fix in tried and one.path not in unsaved for one in result.findings):
             note(f"{plural(left, 'fix')} left out: the result did not read back as intended.")
         result.findings = [one._replace(fix=None) if one.fix in tried else one for one in result.findings]
-        return result
 
     def _save(self, change: "Fixed", guard: WriteGuard) -> bool:
         path = change.input.path

@@ -32,8 +32,8 @@ def find_inputs(paths: Sequence[str], configs: Configs, *, force_exclude: bool) 
     walked = {given: walk(given) for given in paths if os.path.isdir(given)}
     for given in dict.fromkeys(paths):
         if given in walked:
-            files = sorted(walked[given].files - found.keys())
-            found |= {path: Input(path) for path in files if not configs.excludes(path)}
+            new = sorted(path for path in walked[given].files if path not in found)
+            found |= {path: Input(path) for path in new if not configs.excludes(path)}
             gaps |= {path: Input(path, obstacle=obstacle) for path, obstacle in walked[given].gaps.items()}
         elif not os.path.lexists(given):
             raise JobsLintError(f"no such file or folder: {given}")
