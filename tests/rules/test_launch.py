@@ -413,7 +413,7 @@ def test_overridden_variable(pin):
         (pytorch, "Worker", {}, "PET_MAX_RESTARTS PET_RDZV_ID PET_RDZV_CONF", "none"),
         (pytorch, "Worker", {"maxRestarts": 1, "rdzvId": "a"}, "PET_MAX_RESTARTS PET_RDZV_ID", "1.4 to 1.9"),
         (pytorch, "Worker", {"rdzvConf": [{"key": "a"}]}, "PET_RDZV_CONF", "1.4 to 1.9"),
-        (pytorch, "Worker", {"nProcPerNode": 2}, "PET_NPROC_PER_NODE", "1.4 to 1.9"),
+        (pytorch, "Worker", {"nProcPerNode": 2}, "PET_NPROC_PER_NODE", "1.5 to 1.9"),
         (xgboost, "Master", None, "MASTER_ADDR MASTER_PORT RANK WORLD_SIZE", "1.3 to 1.9"),
         (paddle, "Worker", None, "PADDLE_MASTER PADDLE_NNODES PADDLE_JOB_ID", "1.6 to 1.9"),
         (jax, "Worker", None, "COORDINATOR_ADDRESS COORDINATOR_PORT NUM_PROCESSES PROCESS_ID", "1.9"),

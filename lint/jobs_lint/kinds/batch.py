@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.records import KindRecord, Markers, SchemaFor, Served, Version
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.kubernetes.workloads import PodGroup, Variables, Workload
+from jobs_lint.kubernetes.workloads import Injected, PodGroup, Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import KUBERNETES
 from jobs_lint.views.base import Origin, View
-from jobs_lint.views.numbers import number_at
+from jobs_lint.views.numbers import Number, number_at
 
 FAMILY = "Kubernetes"
 
@@ -19,21 +19,26 @@ class JobSpec(PodGroup):
 
     def __init__(self, node: Node, job: Workload, role: str = "") -> None:
         pod = Pod(node["template"], job, partial=job.is_template)
-        super().__init__(role, number_at(node["parallelism"], 1), pod)
+        super().__init__(role, _pods_at_once(node), pod)
         self.node, self.job = node, job
 
     @property
     def is_indexed(self) -> bool:
         return self.node["completionMode"].text == "Indexed"
 
-    def injected_variables(self, container: Container) -> Variables:
-        return {"JOB_COMPLETION_INDEX": None} if self.is_indexed else {}
+    def injected_variables(self, container: Container, index: int = 0) -> Variables:
+        return {"JOB_COMPLETION_INDEX": Injected(str(index))} if self.is_indexed else {}
 
     def host_name(self, index: int) -> str | None:
         subdomain = self.pod.spec["subdomain"]
         if not (self.is_indexed and subdomain and self.job.name) or isinstance(self.job, CronJob):
             return None
         return f"{self.job.name.text}-{index}.{subdomain.text}"
+
+
+def _pods_at_once(spec: Node) -> Number | None:
+    parallelism, completions = number_at(spec["parallelism"], 1), number_at(spec["completions"])
+    return completions if parallelism and completions and completions.value < parallelism.value else parallelism
 
 
 class BatchJob(Workload):

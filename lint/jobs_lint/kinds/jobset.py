@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.batch import FAMILY, JobSpec
 from jobs_lint.kinds.records import KindRecord, Version
-from jobs_lint.kubernetes.workloads import Workload
+from jobs_lint.kubernetes.pods import Container
+from jobs_lint.kubernetes.workloads import Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import RANGES, TRAINER, Targets
@@ -27,6 +28,17 @@ class ReplicatedJob(JobSpec):
     @property
     def is_indexed(self) -> bool:
         return self.node["completionMode"].absent or super().is_indexed
+
+    @property
+    def sample_indexes(self) -> list[int]:
+        """The first pod of the second Job too, since the completion index starts again there."""
+        has_second_job = self.count and self.pods_per_job and self.pods_per_job.value < self.count.value
+        second = [self.pods_per_job.value] if self.pods_per_job and has_second_job else []
+        return sorted({*super().sample_indexes, *second})
+
+    def injected_variables(self, container: Container, index: int = 0) -> Variables:
+        per_job = self.pods_per_job.value if self.pods_per_job else 0
+        return super().injected_variables(container, index % per_job if per_job else index)
 
     def host_name(self, index: int) -> str | None:
         if not (self.pods_per_job and self.pods_per_job.value):

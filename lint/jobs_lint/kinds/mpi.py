@@ -13,12 +13,13 @@ from jobs_lint.kinds.training_operator.jobs import (
     operator_schema,
 )
 from jobs_lint.kubernetes.pods import Container
+from jobs_lint.kubernetes.workloads import HostFile
 from jobs_lint.launch.commands import UNKNOWN
 from jobs_lint.launch.processes import Launch, command_of
 from jobs_lint.schemas.shapes import MPI_OPERATOR, Consumer, SchemaRelease, Shape, definition
 from jobs_lint.targets import OPERATOR, Targets
 from jobs_lint.views.base import View
-from jobs_lint.views.numbers import Number
+from jobs_lint.views.numbers import Number, number_at
 
 
 class MPIJob(TrainingJob):
@@ -26,6 +27,7 @@ class MPIJob(TrainingJob):
     roles = ("Launcher", "Worker")
     deciders = single_roles = ("Launcher",)
     supplied_volumes = ("ssh-auth", "mpi-job-config", "mpi-job-kubectl")
+    uses_ssh = True
 
     @property
     def required_role(self) -> str:
@@ -48,6 +50,21 @@ class MPIJob(TrainingJob):
         hosts, gpus, slots = self.host_count(container, worker), worker.main_container.gpus, self.spec["slotsPerWorker"]
         yield Launch(self, container, command, hosts, gpus, slots, is_mpi=True, default=1)
 
+    @property
+    def host_file(self) -> HostFile | None:
+        launcher, worker = self.replicas.get("Launcher"), self.replicas.get("Worker")
+        if not (launcher and worker and launcher.main_container):
+            return None
+        named, launcher_too = self.spec["mpiImplementation"], self.spec["runLauncherAsWorker"]
+        return HostFile(
+            self.host_count(launcher.main_container, worker),
+            number_at(self.spec["slotsPerWorker"], 1),
+            worker.main_container,
+            "OpenMPI" if named.absent else named.string,
+            self.uses_ssh,
+            None if launcher_too.unknown else launcher_too.value is True,
+        )
+
     def host_count(self, launcher: Container, worker: Replica) -> Number | None:
         """How many hosts the operator puts in the host file."""
         launcher_too, workers = self.spec["runLauncherAsWorker"], worker.count
@@ -57,6 +74,8 @@ class MPIJob(TrainingJob):
 
 
 class MPIJobV1(MPIJob, OperatorJob):
+    uses_ssh = False
+
     @property
     def validates_names(self) -> bool:
         return False

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.pods import Container, Pod
@@ -10,11 +11,32 @@ from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
 from jobs_lint.views.numbers import Number
 
-Variables = dict[str, str | None]  # None for a value that is unknown, or differs from pod to pod
+
+class Injected(NamedTuple):
+    """The value of a variable that a controller sets."""
+
+    text: str | None = None  # None if it is unknown
+    place: Node | None = None  # the field that it is copied from, where there is one
+
+
+Variables = dict[str, Injected]
+
+
+class HostFile(NamedTuple):
+    """What a controller tells mpirun about the job's pods. None means unknown."""
+
+    hosts: Number | None
+    slots: Number | None  # on each host
+    worker: Container | None
+    implementation: str | None  # `OpenMPI`, `Intel` or `MPICH`
+    uses_ssh: bool = True  # false where the ranks start through `kubectl exec`
+    launcher_is_a_host: bool | None = False
 
 
 class PodGroup(View):
     """Pods that are made from one template."""
+
+    is_assumed = False  # it rests on a definition that is not in the repository, and the cluster's may differ
 
     def __init__(self, role: str, count: Number | None, pod: Pod) -> None:
         self.node, self.resource = pod.node, pod.resource
@@ -25,8 +47,14 @@ class PodGroup(View):
         """How many pods there are when the job has grown as far as it may."""
         return self.count
 
-    def injected_variables(self, container: Container) -> Variables:
-        """The variables that the controller certainly sets in one of the pod's containers."""
+    @property
+    def sample_indexes(self) -> list[int]:
+        """Enough of its pods to show how they differ."""
+        count = self.count.value if self.count else 1
+        return sorted({index for index in (0, 1, count - 1) if 0 <= index < count})
+
+    def injected_variables(self, container: Container, index: int = 0) -> Variables:
+        """The variables that the controller certainly sets in a container of one of the pods."""
         return {}
 
     def host_name(self, index: int) -> str | None:
@@ -55,6 +83,15 @@ class Workload(KubernetesObject, ABC):
     def lists_every_group(self) -> bool:
         """False if a template, a fault or another object may hide some of its pods."""
         return True
+
+    @property
+    def peer_count(self) -> Number | None:
+        """How many pods train together, where the kind says so and does not leave it to their commands."""
+        return None
+
+    @property
+    def host_file(self) -> HostFile | None:
+        return None
 
     @property
     def pods(self) -> list[Pod]:

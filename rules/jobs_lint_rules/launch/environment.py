@@ -27,7 +27,7 @@ def _overridden(group: PodGroup, container: Container) -> Iterator[Problem]:
     injected = group.injected_variables(container)
     for item in container.env:
         name = item["name"]
-        if name.text in injected and not _may_do_no_harm(name.text, item["value"], injected[name.text]):
+        if name.text in injected and not _may_do_no_harm(name.text, item["value"], injected[name.text].text):
             yield Problem(name, f"the operator replaces {code(name.text)} with its own value", "remove it")
 
 

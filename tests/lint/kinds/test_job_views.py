@@ -122,8 +122,8 @@ def test_host_name(text, index, name):
 
 def injected(text, **releases):
     group = view(text, **releases).groups[-1]
-    variables = group.injected_variables(group.pod.containers[0])
-    return {name: value for name, value in variables.items() if name != "PYTHONUNBUFFERED"}
+    variables = group.injected_variables(group.pod.containers[0], group.sample_indexes[-1])
+    return {name: value.text for name, value in variables.items() if name != "PYTHONUNBUFFERED"}
 
 
 def test_variables_with_a_master():
@@ -131,11 +131,11 @@ def test_variables_with_a_master():
     assert injected(text) == {
         "MASTER_ADDR": "fit-master-0",
         "MASTER_PORT": "9",
-        "RANK": None,
+        "RANK": "3",
         "WORLD_SIZE": "32",
         "PET_MASTER_ADDR": "fit-master-0",
         "PET_MASTER_PORT": "9",
-        "PET_NODE_RANK": None,
+        "PET_NODE_RANK": "3",
         "PET_NNODES": "4",
         "PET_NPROC_PER_NODE": "8",
     }
@@ -189,24 +189,24 @@ def test_variable_that_rests_on_a_placeholder_has_no_value(text, name):
             {"MASTER_ADDR": "fit-master-0", "MASTER_PORT": "9999", "WORLD_SIZE": "3", "RANK": "0"},
         ),
         (batch(), {}),
-        (batch("completionMode: Indexed,"), {"JOB_COMPLETION_INDEX": None}),
-        (jobset(replicated("all")), {"JOB_COMPLETION_INDEX": None}),
+        (batch("completionMode: Indexed,"), {"JOB_COMPLETION_INDEX": "2"}),
+        (jobset(*TWO_JOBS), {"JOB_COMPLETION_INDEX": "3"}),
         (
             train_job("{numProcPerNode: 8}", NODE),
             {
-                "JOB_COMPLETION_INDEX": None,
+                "JOB_COMPLETION_INDEX": "1",
                 "PET_NNODES": "2",
                 "PET_NPROC_PER_NODE": "8",
-                "PET_NODE_RANK": None,
+                "PET_NODE_RANK": "1",
                 "PET_MASTER_ADDR": "fit-node-0-0.fit",
                 "PET_MASTER_PORT": "29500",
             },
         ),
         (
             train_job("{command: [tune, run]}", NODE),
-            {"JOB_COMPLETION_INDEX": None, "PET_NNODES": "2", "PET_NPROC_PER_NODE": None, "PET_NODE_RANK": None},
+            {"JOB_COMPLETION_INDEX": "1", "PET_NNODES": "2", "PET_NPROC_PER_NODE": None, "PET_NODE_RANK": "1"},
         ),
-        (train_job("null", NODE), {"JOB_COMPLETION_INDEX": None}),
+        (train_job("null", NODE), {"JOB_COMPLETION_INDEX": "1"}),
         (train_job("{}"), {}),
     ],
 )

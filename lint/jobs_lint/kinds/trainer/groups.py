@@ -3,14 +3,27 @@
 from collections.abc import Collection
 
 from jobs_lint.kinds.jobset import ReplicatedJob
-from jobs_lint.kinds.trainer.merging import CONTAINER_FIELDS, merged_template
+from jobs_lint.kinds.trainer.merging import CONTAINER_FIELDS, merged_template, template_without_runtime
 from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.kubernetes.workloads import PodGroup, Variables, Workload
+from jobs_lint.kubernetes.workloads import Injected, PodGroup, Variables, Workload
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.numbers import Number, number_at
 
 _TORCH_PORT = "29500"
+
+
+class UnknownStep(PodGroup):
+    """What a TrainJob whose runtime is unknown says of its pods by itself."""
+
+    def __init__(self, job: Workload) -> None:
+        self.trainer = job.spec["trainer"]
+        pod = Pod(template_without_runtime(self.trainer), job, partial=True)
+        super().__init__("node", number_at(self.trainer["numNodes"]), pod)
+
+    def injected_variables(self, container: Container, index: int = 0) -> Variables:
+        processes = self.trainer["numProcPerNode"]
+        return {"PET_NPROC_PER_NODE": Injected(processes.text, processes)} if processes else {}
 
 
 class Step(PodGroup):
@@ -25,17 +38,18 @@ class Step(PodGroup):
     def is_trainer(self) -> bool:
         return self.source.ancestor.text == "trainer"
 
-    def injected_variables(self, container: Container) -> Variables:
-        variables = self.source.injected_variables(container)
+    def injected_variables(self, container: Container, index: int = 0) -> Variables:
+        variables = {"JOB_COMPLETION_INDEX": Injected(str(index))} if self.source.is_indexed else {}
         if not (self.is_trainer and self.trainer and self.runtime.policy["torch"] and container.name.text == "node"):
             return variables
         processes = self._own_or(self.runtime.policy["torch"], "numProcPerNode")
-        variables["PET_NNODES"] = str(self.count.value) if self.count else None
-        variables["PET_NPROC_PER_NODE"] = None if processes.integer is None else processes.text
-        variables["PET_NODE_RANK"] = None
+        variables["PET_NNODES"] = Injected(str(self.count.value) if self.count else None)
+        variables["PET_NPROC_PER_NODE"] = Injected(processes.text or None, processes or None)
+        variables["PET_NODE_RANK"] = Injected(str(index))
         if container.node["command"].data() != ["tune", "run"]:
             name = self.job.name.string
-            variables |= {"PET_MASTER_ADDR": name and f"{name}-node-0-0.{name}", "PET_MASTER_PORT": _TORCH_PORT}
+            variables["PET_MASTER_ADDR"] = Injected(name and f"{name}-node-0-0.{name}")
+            variables["PET_MASTER_PORT"] = Injected(_TORCH_PORT)
         return variables
 
     def host_name(self, index: int) -> str | None:

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from jobs_lint.kinds.trainer.groups import Step
-from jobs_lint.kinds.trainer.merging import template_without_runtime
+from jobs_lint.kinds.trainer.groups import Step, UnknownStep
 from jobs_lint.kinds.trainer.runtimes import TRAINER_GROUP, Runtime
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.kubernetes.workloads import PodGroup, Workload
+from jobs_lint.kubernetes.workloads import HostFile, PodGroup, Workload
 from jobs_lint.launch.commands import Launcher, read_command
 from jobs_lint.launch.processes import Launch
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.targets import TRAINER
 from jobs_lint.views.base import Origin, View
 from jobs_lint.views.lookups import Lookup, nothing
-from jobs_lint.views.numbers import number_at
+from jobs_lint.views.numbers import Number, number_at
 
 DEFAULT_RUNTIME_KIND = "ClusterTrainingRuntime"
 
@@ -48,8 +47,28 @@ class TrainJob(Workload):
     def groups(self) -> Sequence[PodGroup]:
         if self.runtime:
             return [Step(self, self.runtime, source) for source in self.runtime.jobs]
-        pod = Pod(template_without_runtime(self.trainer), self, partial=True)
-        return [PodGroup("node", number_at(self.trainer["numNodes"]), pod)]
+        return [UnknownStep(self)]
+
+    @property
+    def peer_count(self) -> Number | None:
+        if not self.runtime:
+            return number_at(self.trainer["numNodes"])
+        is_torch = self.runtime.policy["torch"] and self.runtime.trainer_jobs
+        return number_at(self._own_or(self.runtime.policy, "numNodes"), 1) if is_torch else None
+
+    @property
+    def host_file(self) -> HostFile | None:
+        runtime = self.runtime
+        if not runtime or not (mpi := runtime.policy["mpi"]) or not runtime.trainer_jobs:
+            return None
+        worker = next((group.pod.container("node") for group in self.groups if group.role == "node"), None)
+        slots, gpus = number_at(self._own_or(mpi, "numProcPerNode")), worker.gpus if worker else None
+        # Trainer may raise a single slot to the GPU count, so one slot says nothing.
+        if slots and slots.value == 1 and not (gpus and gpus.value <= 1):
+            slots = None
+        hosts = number_at(self._own_or(runtime.policy, "numNodes"), 1)
+        launcher_too = None if mpi["runLauncherAsNode"].unknown else mpi["runLauncherAsNode"].value is True
+        return HostFile(hosts, slots, worker, "OpenMPI", launcher_is_a_host=launcher_too)
 
     @property
     def deciding_group(self) -> PodGroup | None:

@@ -2,7 +2,7 @@
 
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.kubernetes.workloads import Variables
+from jobs_lint.kubernetes.workloads import Injected, Variables
 
 
 class TFJob(OperatorJob):
@@ -12,9 +12,9 @@ class TFJob(OperatorJob):
     deciders = ("Chief", "Master", "Worker")
     any_role_case = True
 
-    def variables_for(self, replica: Replica, container: Container) -> Variables:
+    def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
         is_distributed = (count := self.pod_count) and count.value > 1
-        return {"TF_CONFIG": None} if is_distributed and container.name.text == self.container_name else {}
+        return {"TF_CONFIG": Injected()} if is_distributed and container.name.text == self.container_name else {}
 
 
 class XGBoostJob(OperatorJob):
@@ -27,12 +27,12 @@ class XGBoostJob(OperatorJob):
     def required_role(self) -> str:
         return "Master"
 
-    def variables_for(self, replica: Replica, container: Container) -> Variables:
+    def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
         return {
-            "MASTER_ADDR": self.host_name("Master", 0),
-            "MASTER_PORT": self.port_of("Master", default=9999),
-            "WORLD_SIZE": str(count.value) if (count := self.pod_count) else None,
-            "RANK": "0" if replica.role == "Master" else None,
+            "MASTER_ADDR": Injected(self.host_name("Master", 0)),
+            "MASTER_PORT": Injected(self.port_of("Master", default=9999)),
+            "WORLD_SIZE": Injected(str(count.value) if (count := self.pod_count) else None),
+            "RANK": Injected("0" if replica.role == "Master" else str(index + 1)),
         }
 
 
@@ -45,8 +45,8 @@ class PaddleJob(OperatorJob):
     def default_restart_policy(self, role: str) -> str:
         return "OnFailure"
 
-    def variables_for(self, replica: Replica, container: Container) -> Variables:
-        return dict.fromkeys(("PADDLE_MASTER", "PADDLE_NNODES", "PADDLE_JOB_ID"))
+    def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
+        return dict.fromkeys(("PADDLE_MASTER", "PADDLE_NNODES", "PADDLE_JOB_ID"), Injected())
 
 
 class JAXJob(OperatorJob):
@@ -55,8 +55,8 @@ class JAXJob(OperatorJob):
     container_name = "jax"
     scales_from = (1, 9)
 
-    def variables_for(self, replica: Replica, container: Container) -> Variables:
-        return dict.fromkeys(("COORDINATOR_ADDRESS", "COORDINATOR_PORT", "NUM_PROCESSES", "PROCESS_ID"))
+    def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
+        return dict.fromkeys(("COORDINATOR_ADDRESS", "COORDINATOR_PORT", "NUM_PROCESSES", "PROCESS_ID"), Injected())
 
 
 class MXJob(OperatorJob):

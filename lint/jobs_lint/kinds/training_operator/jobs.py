@@ -44,8 +44,8 @@ class Replica(PodGroup):
     def largest_count(self) -> Number | None:
         return self.job.largest_count(self)
 
-    def injected_variables(self, container: Container) -> Variables:
-        return {} if container.is_init else self.job.variables_for(self, container)
+    def injected_variables(self, container: Container, index: int = 0) -> Variables:
+        return {} if container.is_init else self.job.variables_for(self, container, index)
 
     def host_name(self, index: int) -> str | None:
         return self.job.host_name(self.role, index)
@@ -137,7 +137,7 @@ class TrainingJob(Workload):
     def largest_count(self, replica: Replica) -> Number | None:
         return replica.count
 
-    def variables_for(self, replica: Replica, container: Container) -> Variables:
+    def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
         return {}
 
     def host_name(self, role: str, index: int) -> str | None:

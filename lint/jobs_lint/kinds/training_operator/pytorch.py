@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.kubernetes.workloads import Variables
+from jobs_lint.kubernetes.workloads import Injected, Variables
 from jobs_lint.launch.commands import Launcher, read_command
 from jobs_lint.launch.processes import Launch, command_of
 from jobs_lint.syntax.nodes import Node
@@ -23,7 +23,6 @@ _ELASTIC_VARIABLES = {
     "maxRestarts": "PET_MAX_RESTARTS",
     "rdzvId": "PET_RDZV_ID",
     "rdzvConf": "PET_RDZV_CONF",
-    "nProcPerNode": "PET_NPROC_PER_NODE",
 }
 
 
@@ -43,6 +42,10 @@ class PyTorchJob(OperatorJob):
         setting, pods = self.process_setting, self.pod_count
         for container in self.main_containers:
             yield Launch(self, container, command_of(container), pods, container.gpus, setting)
+
+    @property
+    def peer_count(self) -> Number | None:
+        return self.pod_count
 
     @property
     def required_role(self) -> str | None:
@@ -104,27 +107,27 @@ class PyTorchJob(OperatorJob):
         # One whose target a template names is taken to be this job's only if it stands near.
         return self.neighbours.scaling(self.kind, "").within(Scope.FOLDER).may_exist
 
-    def variables_for(self, replica: Replica, container: Container) -> Variables:
-        variables: Variables = {"PYTHONUNBUFFERED": None}
+    def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
+        variables = {"PYTHONUNBUFFERED": Injected("1" if self.release >= (1, 7) else "0")}
         has_master = "Master" in self.replicas
         if self.release >= (1, 7):
-            variables["PET_NNODES"] = _text(self.pod_count)
+            variables["PET_NNODES"] = Injected(str(pods.value) if (pods := self.pod_count) else None)
         if self.release >= (1, 8) or (self.release == (1, 7) and has_master):
-            variables["PET_NPROC_PER_NODE"] = self.process_setting.text or None
+            variables["PET_NPROC_PER_NODE"] = _copy_of(self.spec["nprocPerNode"])
         if has_master:
-            variables |= self._master_variables(replica)
+            variables |= self._master_variables(rank=0 if replica.role == "Master" else index + 1)
         if self.elastic_policy:
             variables |= self._elastic_variables()
         return variables
 
-    def _master_variables(self, replica: Replica) -> Variables:
-        is_master = replica.role == "Master"
-        address = "localhost" if is_master and self.release == (1, 3) else self.host_name("Master", 0)
-        port, rank = self.port_of("Master", _DEFAULT_PORT), "0" if is_master else None
-        variables = {"MASTER_ADDR": address, "MASTER_PORT": port, "RANK": rank, "WORLD_SIZE": self._world_size()}
+    def _master_variables(self, rank: int) -> Variables:
+        address = Injected("localhost" if rank == 0 and self.release == (1, 3) else self.host_name("Master", 0))
+        port, own_rank = Injected(self.port_of("Master", _DEFAULT_PORT)), Injected(str(rank))
+        world = Injected(self._world_size())
+        variables = {"MASTER_ADDR": address, "MASTER_PORT": port, "RANK": own_rank, "WORLD_SIZE": world}
         if self.release < (1, 7):
             return variables
-        return variables | {"PET_MASTER_ADDR": address, "PET_MASTER_PORT": port, "PET_NODE_RANK": rank}
+        return variables | {"PET_MASTER_ADDR": address, "PET_MASTER_PORT": port, "PET_NODE_RANK": own_rank}
 
     def _world_size(self) -> str | None:
         pods, setting = self.pod_count, self.spec["nprocPerNode"]
@@ -138,13 +141,17 @@ class PyTorchJob(OperatorJob):
         host = self.host_name("Worker", 0) if policy["rdzvHost"].absent else policy["rdzvHost"].text
         port = self.port_of("Worker", _DEFAULT_PORT) if policy["rdzvPort"].absent else policy["rdzvPort"].text
         least, most = self.bound("minReplicas"), self.bound("maxReplicas")
-        return {
-            "PET_RDZV_ENDPOINT": f"{host}:{port}" if host and port else None,
-            "PET_RDZV_BACKEND": "c10d" if policy["rdzvBackend"].absent else policy["rdzvBackend"].string,
-            "PET_NNODES": f"{least.value}:{most.value}" if least and most else None,
-            **{name: policy[field].text or None for field, name in _ELASTIC_VARIABLES.items() if policy[field]},
+        variables = {
+            "PET_RDZV_ENDPOINT": Injected(f"{host}:{port}" if host and port else None, policy["rdzvHost"] or None),
+            "PET_RDZV_BACKEND": Injected("c10d") if policy["rdzvBackend"].absent else _copy_of(policy["rdzvBackend"]),
+            "PET_NNODES": Injected(f"{least.value}:{most.value}" if least and most else None),
+            **{name: _copy_of(policy[field]) for field, name in _ELASTIC_VARIABLES.items() if policy[field]},
         }
+        # 1.4 misspells its name, and `spec.nprocPerNode` beside it is refused.
+        if policy["nProcPerNode"] and self.release >= (1, 5) and not self.spec["nprocPerNode"]:
+            variables["PET_NPROC_PER_NODE"] = _copy_of(policy["nProcPerNode"])
+        return variables
 
 
-def _text(number: Number | None) -> str | None:
-    return str(number.value) if number else None
+def _copy_of(field: Node) -> Injected:
+    return Injected(field.text or None, field or None)
