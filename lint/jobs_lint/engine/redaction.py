@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 
-from jobs_lint.credentials import spans_in_text, spans_in_tree
+from jobs_lint.credentials import spans_in_text, values_in_tree
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.extents import Extent
+from jobs_lint.syntax.scalars import KUBECTL, PYYAML
 
 _HIDDEN = "***"
 
@@ -15,7 +16,7 @@ class Redactor:
         self._text = text = extent.source.text
         spans = list(spans_in_text(text, extent.start, extent.end))
         if document:
-            spans += spans_in_tree(document.outline.nodes)
+            spans += [(value.start, value.end) for value in values_in_tree(document.outline.nodes, document.repeats)]
         else:  # with no tree to tell which variable a value belongs to, hide them all
             values = re.compile(r"""value["']?:? *([^\r\n]+)""").finditer(text, extent.start, extent.end)
             spans += [value.span(1) for value in values]
@@ -41,10 +42,19 @@ class Redactor:
     def message(self, message: str, start: int, end: int) -> str:
         """A message about the stretch between two offsets, without the secrets that are written there."""
         for a, b in self._overlapping(start, end)[:50]:
-            secret = self._text[a:b].lstrip("|>-+").strip().strip("\"'").split("\n")[0]
-            if secret:  # a long value is quoted only in part
+            for secret in _spellings(self._text[a:b]):
+                # A long value is quoted only in part.
                 head, tail = re.escape(secret[:8]), r"[^`\"]*" if len(secret) > 8 else ""
                 message = re.sub(rf"(?<![^\W_]){head}{tail}(?![^\W_])", _HIDDEN, message)
         for a, b in sorted(set(spans_in_text(message, 0, len(message), certain=True)), reverse=True):
             message = message[:a] + _HIDDEN + message[b:]
         return message
+
+
+def _spellings(written: str) -> list[str]:
+    """How a message may quote a value: as it is written, or as the number that `0123` or `1e5` stands for."""
+    text = re.split(r"[\r\n]", written.lstrip("|>-+").strip().strip("\"'"))[0]
+    if not text:
+        return []
+    numbers = (dialect.resolve(text) for dialect in (KUBECTL, PYYAML))
+    return [text, *(str(number) for number in numbers if type(number) in (int, float))]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from jobs_lint.credentials import is_real_value, is_secret_name, secret_in
+from jobs_lint.credentials import is_real_value, is_secret_name, passwords_after_short_flags, secret_in
 from jobs_lint.kubernetes.pods import Container, Program
 from jobs_lint.rule import Problem, Severity, code
 from jobs_lint_rules.groups import POLICY
@@ -15,8 +15,9 @@ _ADVICE = "keep it in a Secret and refer to that; then revoke this one"
 def plaintext_secret(program: Program, *, allowed: Sequence[str] = ()) -> Iterator[Problem]:
     """A credential is written into a manifest.
 
-    Anyone who can read the repository or the job can use it. The rule goes by the names of variables and by the
-    shapes of well-known tokens; `allowed` lists variables that only look secret. The value is never shown.
+    Anyone who can read the repository or the job can use it. The rule goes by the names of variables and
+    flags, such as `docker login -p`, and by the shapes of well-known tokens; `allowed` lists variables that only
+    look secret. The value is never shown.
     """
     for name, value in program.variables():
         if name.text in allowed:
@@ -27,9 +28,10 @@ def plaintext_secret(program: Program, *, allowed: Sequence[str] = ()) -> Iterat
             yield Problem(value, f"{code(name.text)} holds {sort} in plain text", _ADVICE)
     words = program.words
     after_flag = {word for flag, word in pairwise(words) if flag.text.startswith("--") and is_secret_name(flag.text)}
+    passwords = passwords_after_short_flags(words)
     for word in words:
         is_flag_value = word in after_flag and is_real_value(word.text) and word.text[0] != "-"
-        if sort := secret_in(word.text) or (is_flag_value and "a credential"):
+        if sort := secret_in(word.text) or ((is_flag_value or word in passwords) and "a credential"):
             yield Problem(word, f"the command holds {sort} in plain text", _ADVICE)
 
 
