@@ -1,6 +1,7 @@
 """Checks one file: every document, every view in it, every rule that visits such a view."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 from jobs_lint.config.settings import Profile
@@ -15,13 +16,15 @@ from jobs_lint.syntax.documents import Document, OpaqueTemplate
 from jobs_lint.syntax.extents import Extent, split, split_block
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.run_ons import later_objects
 from jobs_lint.syntax.source import Source
 from jobs_lint.views.base import Resource, View
-from jobs_lint.views.text import BrokenYaml, IdleSuppression, YamlDocument
+from jobs_lint.views.text import BrokenYaml, IdleSuppression, RunOnObject, YamlDocument
 from jobs_lint.workspace.loading import Loaded
 from jobs_lint.workspace.workspace import Workspace
 
 _DEEPEST_WRAPPING = 3
+_LONGEST_STRANGER = 64 * 1024  # another's document up to this size is parsed for its syntax, in a file of ours
 
 
 class FileCheck:
@@ -43,14 +46,26 @@ class FileCheck:
         if self._suppressions and shares > 1:  # whether a comment is used takes the whole file to tell
             return self.result if share else self.run()
         for extent in islice(split(self.source), share, None, shares):
-            self._check_guarded(extent)
-        if self._broken and not self._looks_like_ours(self.source.text):
+            if self._is_worth_parsing(extent):
+                self._check_guarded(extent)
+        if self._broken and not self._file_looks_like_ours:
             self._broken = []
         self._report_broken()
         if self._suppressions:
             self._suppress(self._suppressions)
         self._list_unreported_as_skipped()
         return self.result
+
+    @cached_property
+    def _file_looks_like_ours(self) -> bool:
+        return self._looks_like_ours(self.source.text)
+
+    def _is_worth_parsing(self, extent: Extent) -> bool:
+        size = extent.end - extent.start
+        if size <= _LONGEST_STRANGER and self._file_looks_like_ours:  # kubectl stops at any document that is broken
+            return True
+        text = extent.text
+        return self.workspace.registry.sniffer.may_concern_us(text) or MARK in text
 
     def _check_guarded(self, extent: Extent, depth: int = 0) -> None:
         try:
@@ -68,6 +83,9 @@ class FileCheck:
 
     def _check(self, extent: Extent, depth: int) -> None:
         loaded = self.workspace.load(extent)
+        if starts := later_objects(loaded.document):
+            self._check_one_by_one(loaded.document, starts, depth)
+            return
         problems = self._problems(loaded)
         # Only a document with findings is worth the search for a kustomization that completes it.
         if problems and (adjust := self.workspace.adjustment(self.source.path)):
@@ -82,8 +100,32 @@ class FileCheck:
             self._list(resource, loaded)
         for string in loaded.strings:
             self._check_string(string, depth)
-        if not (loaded.ours or loaded.strings) and _hides_its_kind(document) and self._looks_like_ours(document.text):
+        if not loaded.ours:
+            self._account_for_hidden_object(loaded)
+
+    def _check_one_by_one(self, document: Document, starts: list[Node], depth: int) -> None:
+        """Check objects that run into each other as their author means them."""
+        listed = len(self.result.checked)
+        for extent in document.extent.cut_at([self.source.line_span(key.start)[0] for key in starts]):
+            self._check_guarded(extent, depth)
+        if len(self.result.checked) > listed or self._looks_like_ours(document.text):
+            self._report(document, [(None, self._visit(map(RunOnObject, starts)))])
+
+    def _account_for_hidden_object(self, loaded: Loaded) -> None:
+        """A document in which nothing of ours was found is not unrelated if its text shows otherwise."""
+        document = loaded.document
+        if lost := self._lost_entry_of_ours(document):
+            self._skip(f"a repeated key replaces the object on line {self.source.line_at(lost.key_start)}")
+        elif not loaded.strings and _hides_its_kind(document) and self._looks_like_ours(document.text):
             self._skip("a template decides its kind or apiVersion")
+
+    def _lost_entry_of_ours(self, document: Document) -> Node | None:
+        """What a repeated key replaces, if that is our kind or holds a whole object of ours."""
+        for _, lost, winner, _ in document.repeats:
+            text = self.source.text[lost.key_start : lost.end]
+            if lost.data() != winner.data() and self._looks_like_ours(text):
+                return lost
+        return None
 
     def _check_string(self, string: Node, depth: int) -> None:
         if not self._looks_like_ours(self.source.text[string.start : string.end]):
@@ -110,7 +152,7 @@ class FileCheck:
         """For each object that has any."""
         ours, document = loaded.ours, loaded.document
         found: list[tuple[Resource | None, RuleProblems]] = [(one, self._visit(views_of(one))) for one in ours]
-        if ours and document.repeats:
+        if document.repeats and (ours or self._lost_entry_of_ours(document)):
             found.append((ours[0] if len(ours) == 1 else None, self._visit([YamlDocument(document)])))
         return [(resource, problems) for resource, problems in found if problems]
 
@@ -173,4 +215,8 @@ class FileCheck:
 
 def _hides_its_kind(document: Document) -> bool:
     root = document.root
-    return document.templated and "kind" in root.fields and (root["kind"].unknown or root["apiVersion"].unknown)
+    if not document.templated:
+        return False
+    if "kind" in root.fields:
+        return root["kind"].unknown or root["apiVersion"].unknown
+    return document.branches is not None and not root["kind"].absent  # printed lines may hold it

@@ -89,7 +89,7 @@ def _set_ranges(source: Source, entries: list[_Entry]) -> None:
     waiting = entries[::-1]
     # The blocks still open: their column, whether a list at that same column belongs to them, and their entries.
     blocks: list[tuple[int, bool, list[_Entry]]] = []
-    for line in re.finditer(_CONTENT_LINE, source.text) if entries else ():
+    for line in re.finditer(_CONTENT_LINE, source.with_line_feeds) if entries else ():
         column, content = len(line[1]), line[2]
         is_item = content[:2] in ("- ", "-", "-\r")
         while blocks and (column < blocks[-1][0] or (column == blocks[-1][0] and not (is_item and blocks[-1][1]))):

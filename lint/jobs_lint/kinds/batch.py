@@ -69,13 +69,18 @@ def built_in_schema(name: str) -> SchemaFor:
     return lambda targets: definition(SchemaRelease(KUBERNETES, targets.kubernetes, Consumer.BUILT_IN), name)
 
 
-_MARKERS = Markers(words=("job",), entries=(("apiVersion", "batch/v"),))
+_MARKERS = Markers(words=("job", "batch/"), entries=(("apiVersion", "batch/v"), ("kind", r"(?:Cron)?Job\b")))
 _USUAL_FIELDS = ("template", "jobTemplate")
 _CRON_SCHEMA = built_in_schema("CronJob")
 
 RECORDS = (
     KindRecord(
-        "batch", "Job", FAMILY, (Version("v1", BatchJob, built_in_schema("Job")),), _MARKERS, usual_fields=_USUAL_FIELDS
+        "batch",
+        "Job",
+        FAMILY,
+        (Version("v1", BatchJob, built_in_schema("Job"), is_assumed=True),),
+        _MARKERS,
+        usual_fields=_USUAL_FIELDS,
     ),
     KindRecord(
         "batch",

@@ -41,5 +41,7 @@ def _template_in(root: Node) -> Node | None:
     return None
 
 
-_MARKERS = Markers(words=("pytorch",), entries=(("elasticConfig", ""),))
+_MARKERS = Markers(
+    words=("pytorch",), entries=(("elasticConfig", ""),), keys=(("type", "custom"), ("type", "id", "container"))
+)
 RECORDS = (ContentKind("FlyteTask", "Flyte", _template_in, FlyteTask, _MARKERS),)

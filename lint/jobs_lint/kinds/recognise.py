@@ -73,7 +73,7 @@ class _Search:
     def _kubernetes(self, node: Node) -> Candidate:
         name, api_version = node["kind"].text, node["apiVersion"]
         record = self.registry.record_of(node)
-        if record and (version := record.version_at(api_version, self.targets)) and record.accepts(node):
+        if record and (version := record.version_of(node, self.targets)) and record.accepts(node):
             schema = version.schema and version.schema(self.targets)
             inner = tuple(candidate for held in record.holds(node) for candidate in self._held(held))
             return Candidate(record.identity, record.label, node, self.targets, version.view, schema, inner)

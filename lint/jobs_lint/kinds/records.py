@@ -10,6 +10,7 @@ from jobs_lint.targets import Release, Targets
 from jobs_lint.views.base import GroupKind, Resource
 
 ANY_VERSION = "*"
+OBJECT_KEYS = (("apiversion",), ("kind", "spec"))  # what makes a mapping a Kubernetes object, however faulty
 
 SchemaFor = Callable[[Targets], Shape]
 
@@ -36,9 +37,11 @@ class Version(NamedTuple):
 class Markers(NamedTuple):
     """How a file's text shows that it may hold a kind."""
 
-    words: tuple[str, ...] = ()  # in lower case; a file with no kind's words is never parsed
+    words: tuple[str, ...] = ()  # in lower case; a text with no kind's words is never parsed
     # Keys with a pattern for their value. They are sure enough to report a file that cannot be parsed.
     entries: tuple[tuple[str, str], ...] = ()
+    # Patterns for keys, in lower case. Besides a word, a text must have all the keys of one group.
+    keys: tuple[tuple[str, ...], ...] = OBJECT_KEYS
 
 
 class ContentKind(NamedTuple):
@@ -103,11 +106,16 @@ class KindRecord(NamedTuple):
         named = (version for version in self.versions if version.name != ANY_VERSION)
         return {f"{self.group}/{version.name}".lstrip("/"): version for version in named}
 
-    def version_at(self, api_version: Node, targets: Targets) -> Version | None:
+    def has_usual_fields(self, node: Node) -> bool:
+        return not self.usual_fields or any(name in node["spec"].fields for name in self.usual_fields)
+
+    def version_of(self, node: Node, targets: Targets) -> Version | None:
         """The version to read an object as. None if the targets do not serve it."""
+        api_version = node["apiVersion"]
         if not self.api_versions:
             return self.versions[0]
         if api_version.unknown:
-            return next((version for version in self.versions if version.is_assumed), None)
+            assumed = next((version for version in self.versions if version.is_assumed), None)
+            return assumed if self.has_usual_fields(node) else None
         version = self.api_versions.get(api_version.text)
         return version if version and version.served.by(targets) else None

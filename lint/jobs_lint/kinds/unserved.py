@@ -42,7 +42,7 @@ def meant_kind(node: Node, registry: Registry) -> KindRecord | None:
 
 def _is_slip_in_version(node: Node, record: KindRecord, our_groups: set[str]) -> bool:
     """False for another project's kind of the same name."""
-    if record.usual_fields and not any(node["spec"][field] for field in record.usual_fields):
+    if not record.has_usual_fields(node):
         return False
     version = node["apiVersion"].text
     group = group_of(version)

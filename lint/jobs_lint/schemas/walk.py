@@ -13,11 +13,11 @@ from jobs_lint.schemas.mistyped import wrong_type
 from jobs_lint.schemas.shapes import Consumer, Shape
 from jobs_lint.syntax.amendments import Amendments, mapping_in_place_of, string_in_place_of
 from jobs_lint.syntax.nodes import Cause, Mapping, Missing, Node, Scalar, Sequence, written
+from jobs_lint.syntax.unknowns import PATCH_DIRECTIVES
 from jobs_lint.wording import code, listing
 
 # What the API server fills in before it compares a list's items.
 _KEY_DEFAULTS = {"protocol": "TCP"}
-_PATCH_DIRECTIVES = ("$patch", "$setElementOrder", "$retainKeys")
 
 
 class SchemaProblems(NamedTuple):
@@ -109,7 +109,7 @@ class _Walk:
             self.amendments.rename(mapping, entry.name, camel)
             if not entry.absent and not self.value(entry, shape.fields[camel]):
                 self.amendments.forget(mapping, entry.name)
-        elif not (entry.name.startswith(_PATCH_DIRECTIVES) or isinstance(written(entry), Missing)):
+        elif not (entry.name.startswith(PATCH_DIRECTIVES) or isinstance(written(entry), Missing)):
             self._unknown_key(entry, mapping)
 
     def _unknown_key(self, entry: Node, mapping: Node) -> None:

@@ -6,6 +6,7 @@ from jobs_lint.syntax.source import Source
 
 NO_BREAK_SPACE = "\xa0"
 _ALIGN = "check that this line is indented exactly like its neighbours"
+_AFTER_A_QUOTE = r"""(?s).["'][^\s"'\]}]"""
 _BY_COMPLAINT = {
     "mapping values are not allowed": (
         "a key where none can start",
@@ -19,12 +20,18 @@ _BY_COMPLAINT = {
     "expected ',' or": ("a comma or a closing bracket is missing", "look for it here or just above"),
     "cannot start any token": ("a value cannot begin with this character", "quote the value"),
     "unknown escape": ("an unknown escape in double quotes", "double the backslash, or use single quotes"),
+    "hexdecimal number": ("an escape in double quotes lacks its digits", "double the backslash, or use single quotes"),
+    "escape of JSON's": ("kubectl takes this escape only in a JSON file", "write the character itself"),
+    "text after `---`": ("a separator has more than `---` on its line", "leave only `---`, or a comment after it"),
+    "found a directive": ("kubectl takes no directive", "remove this line"),
 }
 # The line itself often says more than the parser does.
 _BY_LINE = {
     r"[ -]*\t": ("a tab indents this line", "indent with spaces"),
     r"<{7}|={7}|>{7}": ("an unresolved merge conflict", "resolve it and remove the markers"),
     r"```": ("a Markdown code fence", "remove the fence lines"),
+    r" +---\s*$|--\s*$|[\u2013\u2014]+-*\s*$": ("this is not quite a separator", "write `---`, with no indentation"),
+    "\ufeff": ("a byte order mark (U+FEFF) begins this line", "remove it, or put `---` on a line above it"),
     f".*{NO_BREAK_SPACE}": ("this line has a no-break space (U+00A0)", "type ordinary spaces instead"),
 }
 
@@ -33,5 +40,11 @@ def cause_of(complaint: str, source: Source, offset: int) -> tuple[str, str]:
     """The cause, and advice."""
     line = source.text[slice(*source.line_span(offset))]
     causes = [cause for pattern, cause in _BY_LINE.items() if re.match(pattern, line)]
+    if "expected ',' or" in complaint and source.text.startswith("?", offset):
+        causes.append(("a `?` ends an unquoted value inside brackets", "quote the value"))
+    if complaint.startswith("did not find expected") and re.fullmatch(
+        _AFTER_A_QUOTE, source.text[offset - 2 : offset + 1]
+    ):
+        causes.append(("text follows a closing quote", "escape the quotes inside the value, or use the other sort"))
     causes += [cause for words, cause in _BY_COMPLAINT.items() if words in complaint]
     return causes[0] if causes else (complaint, "correct the syntax here")

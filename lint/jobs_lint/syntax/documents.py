@@ -1,13 +1,16 @@
 """Reads one document, as a template if need be."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from jobs_lint.errors import Unreadable
-from jobs_lint.syntax.extents import MAX_DOCUMENT_SIZE, TOO_LARGE, Extent
-from jobs_lint.syntax.masking import Branch, Branches, Masked, mask
+from jobs_lint.syntax.blanks import mark_blanks
+from jobs_lint.syntax.excuses import is_excused
+from jobs_lint.syntax.extents import BAD_SEPARATOR, MAX_DOCUMENT_SIZE, TOO_LARGE, Extent
+from jobs_lint.syntax.masking import Branch, Branches, Masked, definitions_in, mask
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.outline import Outline
 from jobs_lint.syntax.parser import BadYaml, Repeat, Tree, parse
@@ -20,6 +23,7 @@ from jobs_lint.syntax.unknowns import (
     mark_placeholders,
     mark_unknown,
 )
+from jobs_lint.syntax.ytt import ytt_marks
 
 TEMPLATE_SUFFIXES = (
     ".yaml-template",
@@ -36,6 +40,10 @@ TEMPLATE_SUFFIXES = (
 
 _MOST_DROPPED_BRANCHES = 12
 _TEMPLATE_LINE = r"(?m)^[ #]{0,200}(?:\{\{-? ?(?:if|range|with|include|toYaml|template|tpl)\b|\{%-? ?[a-z])"
+# A separator's line, and the byte order mark that a file brings along when several are joined.
+_OPENING = re.compile(r"(?:---[^\S\n]*(?:#.*)?\n)?(?:\ufeff(?:---(?=\s))?)?")
+_NO_SEPARATOR = re.compile(r"---(?!\{[{%#])\S")
+_CLOSING_DIRECTIVES = re.compile(r"(?m)^%YAML [\d.]+(?=(?:\s|#.*$)*\Z)")
 
 
 class OpaqueTemplate(Exception):
@@ -49,6 +57,8 @@ class Document:
         self.root = tree.root
         self.repeats = tree.repeats
         self.templated = False
+        # It has a strategic merge patch's directive. This is asked before such keys are taken out.
+        self.is_patch = "$patch" in self.text and any("$patch" in node.fields for node in self.root.walk())
         self.branches: Branches | None = None  # set if the text had to be masked
         self.alternatives: dict[int, list[Node]] = {}  # by mapping offset: entries that branches choose between
 
@@ -75,52 +85,86 @@ def read(extent: Extent, dialect: Dialect = KUBECTL, left_out: Sequence[Branch] 
     """Read a document, or a template without some of its branches. Raises BadYaml, OpaqueTemplate or Unreadable."""
     if extent.end - extent.start > MAX_DOCUMENT_SIZE:
         raise Unreadable(TOO_LARGE)
-    text = extent.text
-    if ("{{" in text or "{%" in text) and re.search(_TEMPLATE_LINE, text):  # even if it happens to parse as it is
-        with suppress(BadYaml, OpaqueTemplate):
-            return _read_template(extent, dialect, BadYaml("", -1), left_out)
-    try:
-        document = Document(extent, parse(extent.source, extent.start, text, dialect))
-    except BadYaml as error:
-        return _read_template(extent, dialect, error, left_out)
-    if PLACEHOLDER.search(text):
-        document.templated = mark_placeholders(document.root)
-    if "#@ " in text:  # ytt keeps its template in comments
-        document.templated = True
-        mark_partial(document.root)
+    text = _without_framing(extent)
+    document = _read_text(extent, text, dialect, left_out)
+    if not document.root["apiVersion"].absent:
+        document.templated |= mark_blanks(document.root, text)
     return document
 
 
-def _read_template(extent: Extent, dialect: Dialect, plain_error: BadYaml, left_out: Sequence[Branch]) -> Document:
-    source, text = extent.source, extent.text
-    errors = []
-    if PLACEHOLDER.search(text) and "control character" not in plain_error.problem:
-        helpers = mask(text, extent.start, []).branches.definitions if "define" in text or "{%" in text else []
-        dropped = [*left_out, *(one for one in helpers if source.text.find("apiVersion", one.start, one.end) < 0)]
-        for _ in range(_MOST_DROPPED_BRANCHES):
-            masked = mask(text, extent.start, dropped)
-            try:
-                return _template_document(extent, parse(source, extent.start, masked.text, dialect), masked)
-            except BadYaml as error:
-                errors.append(error)
-            # Branches that are never rendered together need not fit together, so go on without this one.
-            branch = masked.branches.at(errors[-1].offset)
-            if branch.end - branch.start > len(text) / 2:
-                break
-            dropped.append(branch)
-    if "*/" in text and re.search(r"\*/ ?-?\}\}", text) and "/*" not in text:
-        raise OpaqueTemplate("a template with a `---` inside a comment")
-    # If masking changed nothing about the error, the template is not its cause.
-    if not errors or (errors[0].offset == plain_error.offset and not _near_template(extent, plain_error.offset)):
-        raise plain_error
+def _without_framing(extent: Extent) -> str:
+    """The text, with line feeds in place of what only marks the document off from its neighbours."""
+    text = extent.text
+    # kubectl takes `---#` between documents, but hands a file's first line to the parser.
+    if _NO_SEPARATOR.match(text) and not (extent.start and text[3] == "#"):
+        raise BadYaml(BAD_SEPARATOR, extent.start)
+    if "%YAML" in text:
+        text = _CLOSING_DIRECTIVES.sub(lambda directive: "\n" * len(directive[0]), text)
+    opening = _OPENING.match(text)
+    return "\n" * opening.end() + text[opening.end() :] if opening else text
+
+
+def _read_text(extent: Extent, text: str, dialect: Dialect, left_out: Sequence[Branch]) -> Document:
+    if ("{{" in text or "{%" in text) and re.search(_TEMPLATE_LINE, text):  # even if it happens to parse as it is
+        with suppress(BadYaml, OpaqueTemplate):
+            return _read_template(extent, text, dialect, left_out)
+    try:
+        document = Document(extent, parse(extent.source, extent.start, text, dialect))
+    except BadYaml as error:
+        if "control character" in error.problem or not PLACEHOLDER.search(text):
+            _raise_if_in_a_comment(text)
+            raise
+        return _read_template(extent, text, dialect, left_out)
+    marks = ytt_marks(document.root, text, extent.start) if "#@" in text else []
+    if PLACEHOLDER.search(text):
+        document.templated = mark_placeholders(document.root)
+    if marks:
+        _leave_to_ytt(document, marks)
+    return document
+
+
+def _leave_to_ytt(document: Document, marks: list[int]) -> None:
+    document.templated = True
+    mark_partial(document.root)
+    repeats = []
+    for repeat in document.repeats:
+        if bisect_right(marks, repeat.lost.key_start) == bisect_right(marks, repeat.winner.key_start):
+            repeats.append(repeat)
+        else:  # the mark between them may be an `else`
+            mark_unknown(repeat.mapping, repeat.lost.name)
+    document.repeats = repeats
+
+
+def _read_template(extent: Extent, text: str, dialect: Dialect, left_out: Sequence[Branch]) -> Document:
+    source, errors = extent.source, []
+    helpers = [one for one in definitions_in(text, extent.start) if "kind:" not in source.text[one.start : one.end]]
+    dropped = [*left_out, *helpers]
+    for _ in range(_MOST_DROPPED_BRANCHES):
+        masked = mask(text, extent.start, dropped)
+        try:
+            return _template_document(extent, parse(source, extent.start, masked.text, dialect), masked)
+        except BadYaml as error:
+            _raise_if_in_a_comment(text)
+            if not (_may_be_any_text(source.path) or is_excused(error, masked, extent)):
+                raise error from None
+            errors.append(error)
+        # Branches that are never rendered together need not fit together, so go on without this one.
+        branch = masked.branches.at(errors[-1].offset)
+        if branch.end - branch.start > len(text) / 2:
+            break
+        dropped.append(branch)
     line = source.position(errors[0].offset)[0]
     raise OpaqueTemplate(f"a template that is not YAML until it is rendered (line {line}: {errors[0].problem})")
 
 
-def _near_template(extent: Extent, offset: int) -> bool:
-    start, end = extent.source.line_span(offset)
-    line = extent.source.text[start:end]
-    return extent.source.path.endswith(TEMPLATE_SUFFIXES) or "{{" in line or "{%" in line
+def _raise_if_in_a_comment(text: str) -> None:
+    if re.search(r"\*/ ?-?\}\}", text) and "/*" not in text:
+        raise OpaqueTemplate("a template with a `---` inside a comment")
+
+
+def _may_be_any_text(path: str) -> bool:
+    """A template that is not named as YAML may print a script or a page, with a job somewhere in it."""
+    return path.endswith(TEMPLATE_SUFFIXES) and not re.search(r"(?i)\.ya?ml[.-]\w+$", path)
 
 
 def _template_document(extent: Extent, tree: Tree, masked: Masked) -> Document:

@@ -14,9 +14,16 @@ from typing import NamedTuple
 # Marks for the tags' characters while lines are classified. YAML forbids all three in a file.
 _SILENT, _VALUE, _BLOCK = "\x01", "\x02", "\x03"
 DEFINITION = "\0"  # the condition of a named template, which prints nothing where it stands
-_OPENER = r"\{\{|\{%|(?<!\$)\{#|\$\{[^{}\n]*\}|%[A-Za-z_][\w.-]*%|%\(\w+\)[sd]|@[A-Z_]+@"
+_TERRAFORM_DIRECTIVE = r"%\{~? ?(?:if|for|else|endif|endfor)\b[^{}\n]*\}"
+_VARIABLE = r"\$\{(?:[^{}\n]|\{[^{}\n]*\})*\}|\{\w+\}|%[A-Za-z_][\w.-]*%|%\(\w+\)[sd]|@[A-Z_]+@"
+_OPENER = rf"\{{\{{|\{{%|(?<!\$)\{{#|{_TERRAFORM_DIRECTIVE}|{_VARIABLE}"
+# What prints YAML or a part of it, rather than one value.
+_PRINTS_YAML = r"(?i)yaml|json|indent|\b(?:include|template|tpl|printf?|ternary|super|caller)\b|^\{"
 _LONE_VARIABLE = r"(?m)(?<=^)[ \t]*(\$\w+|\$\(\w+\)|<[A-Za-z][^<>\n]*>)[ \t\r]*$"
 _STRING_OR_CLOSER = r'"(?:[^"\\\n]|\\.){0,300}"|`[^`]{0,2000}`|\}\}'
+# What precedes a tag that may print a key, the space after one, or a mapping to merge.
+_PLACE_OF_SYNTAX = re.compile(r"[ -]*(?:\w[\w./-]*:|<<: *)?")
+_LONGEST_LEAD = 200
 
 
 class _Effect(Enum):
@@ -42,6 +49,7 @@ class _Tag(NamedTuple):
     indent: int | None = None  # what Helm's `indent` or `nindent` gives its output
     own_line: bool = False
     condition: str = ""
+    prints_yaml: bool = False
 
 
 class Hole(NamedTuple):
@@ -54,6 +62,7 @@ class Hole(NamedTuple):
 class Branch:
     def __init__(self, start: int, end: int, condition: str = "", holds: bool = True) -> None:
         self.start, self.end = start, end
+        self.opening, self.closed = start, end  # the same stretch with its tags
         self.condition, self.holds = condition.removeprefix("not "), holds != condition.startswith("not ")
 
 
@@ -68,9 +77,10 @@ class Branches:
             closed = None
             if tag.effect in (_Effect.ELSE, _Effect.CLOSE) and len(stack) > 1:
                 closed = stack.pop()
-                closed.end = base + tag.start
+                closed.end, closed.closed = base + tag.start, base + tag.end
             if tag.effect is _Effect.OPEN:
                 stack.append(Branch(base + tag.end, base + length, tag.condition))
+                stack[-1].opening = base + tag.start
             elif tag.effect is _Effect.ELSE:
                 opposite = (closed.condition, not closed.holds) if closed else ("", True)
                 stack.append(Branch(base + tag.end, base + length, *opposite))
@@ -108,6 +118,14 @@ class Masked(NamedTuple):
     text: str
     holes: list[Hole]
     branches: Branches
+    shapers: list[tuple[int, int]]  # the tags that may decide the shape of the lines around them, not just a value
+
+
+def definitions_in(text: str, base: int) -> list[Branch]:
+    """The named templates: Helm's `define`, and Jinja's `macro` and `set`."""
+    if not (("define" in text and "{{" in text) or "{%" in text):
+        return []
+    return Branches(list(_tags(text)), base, len(text)).definitions
 
 
 def mask(text: str, base: int, dropped: list[Branch]) -> Masked:
@@ -134,7 +152,16 @@ def mask(text: str, base: int, dropped: list[Branch]) -> Masked:
                 holes.append(Hole(base + offset + printed.start(), indents.get(offset + printed.start()) or 0))
             lines.append("\n" * len(line) if only_tags else _fill(line))
         offset += len(line) + 1
-    return Masked("\n".join(lines), holes, Branches(tags, base, len(text)))
+    shapers = [(base + tag.start, base + tag.end) for tag in tags if _may_shape(tag, text)]
+    shapers += [(hole.offset, hole.offset + 1) for hole in holes]
+    return Masked("\n".join(lines), holes, Branches(tags, base, len(text)), shapers)
+
+
+def _may_shape(tag: _Tag, text: str) -> bool:
+    if tag.effect is not _Effect.PRINT or tag.own_line or tag.prints_yaml or "\n" in text[tag.start : tag.end]:
+        return True
+    before = text[max(tag.start - _LONGEST_LEAD, 0) : tag.start].rpartition("\n")[2]
+    return bool(_PLACE_OF_SYNTAX.fullmatch(before))
 
 
 def _outermost(tags: list[_Tag]) -> Iterator[_Tag]:
@@ -162,6 +189,9 @@ def _tags(text: str) -> Iterator[_Tag]:
     unclosed: set[str] = set()  # searching again for a closer that never comes would be quadratic
     while found := opener.search(text, position):
         start, position = found.span()
+        if found[0].startswith("%{"):
+            yield _classify(start, position, "{%", found[0].strip("%{}~ "))
+            continue
         if found[0] not in ("{{", "{%", "{#"):
             yield _Tag(start, position, _Effect.PRINT)
             continue
@@ -194,4 +224,5 @@ def _classify(start: int, end: int, style: str, body: str) -> _Tag:
     if style == "{%":
         return _Tag(start, end, _Effect.PRINT if word == "include" else _Effect.NOTHING, own_line=True)
     indent = re.search(r"\b(n?)indent (\d{1,3})\b", body)
-    return _Tag(start, end, _Effect.PRINT, int(indent[2]) if indent else None, bool(indent and indent[1]))
+    width, own_line = (int(indent[2]), bool(indent[1])) if indent else (None, False)
+    return _Tag(start, end, _Effect.PRINT, width, own_line, prints_yaml=bool(re.search(_PRINTS_YAML, body)))

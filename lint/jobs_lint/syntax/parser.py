@@ -5,7 +5,6 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
 from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.events import (
@@ -19,6 +18,7 @@ from ruamel.yaml.events import (
 from ruamel.yaml.reader import ReaderError
 
 from jobs_lint.errors import Unreadable
+from jobs_lint.syntax import respelling
 from jobs_lint.syntax.nodes import NO_KEY, Mapping, Node, Null, Scalar, Sequence, point
 from jobs_lint.syntax.scalars import KEYWORDS, NUMBER_STARTS, Dialect
 from jobs_lint.syntax.source import Source
@@ -26,8 +26,7 @@ from jobs_lint.syntax.source import Source
 MAX_DEPTH = 200
 MAX_ALIASED_NODES = 500_000
 
-# The C parser is old. It refuses `{image: busybox:1.36}` and JSON's surrogate pairs, which kubectl accepts.
-_OLD_PARSER_GAPS = ("found unexpected ':'", "invalid Unicode character escape")
+_MOST_SINGLE_RESPELLINGS = 50  # each one means parsing again
 _CONTROL_CHARACTER = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]"
 _MERGE = "<<\0"  # no written key can be this, so a quoted "<<" stays an ordinary key
 _SPECIAL_KEYS = KEYWORDS | {"<<"}
@@ -56,26 +55,54 @@ class Tree(NamedTuple):
 def parse(source: Source, base: int, text: str, dialect: Dialect) -> Tree:
     """Parse `text`, which stands at offset `base` of the source."""
     try:
-        try:
-            return _Builder(source, base, dialect).build(CParser(text).get_event)
-        except MarkedYAMLError as error:
-            if not any(gap in str(error.problem) for gap in _OLD_PARSER_GAPS):
-                raise
-            # Unlike libyaml, this parser takes no tabs between JSON tokens.
-            events = YAML(typ="safe", pure=True).parse(text.replace("\t", " ") if text.lstrip()[0] == "{" else text)
-            return _Builder(source, base, dialect).build(lambda: next(events, None))
+        return _parse_past_gaps(source, base, text, dialect)
     except MarkedYAMLError as error:
-        # These two are noticed only lines later; the fault is where the token began.
-        late = "could not find expected ':'" in str(error.problem) or "quoted scalar" in str(error.context)
-        mark = error.context_mark if late else error.problem_mark
-        problem = f"{error.problem} {error.context}" if late and "quoted" in str(error.context) else error.problem
-        raise BadYaml(str(problem), base + mark.index) from None
+        raise _bad_yaml(error, base) from None
     except (ReaderError, UnicodeError):
         found = re.search(_CONTROL_CHARACTER, text)
         offset = found.start() if found else 0
         raise BadYaml(f"control character U+{ord(text[offset]):04X} is not allowed", base + offset) from None
-    except (ValueError, OverflowError, AssertionError):  # the pure parser's answer to a wild escape or directive
-        raise BadYaml("found an invalid escape or directive", base) from None
+
+
+def _parse_past_gaps(source: Source, base: int, text: str, dialect: Dialect) -> Tree:
+    try:
+        return _Builder(source, base, dialect).build(CParser(text).get_event)
+    except (MarkedYAMLError, ReaderError) as error:
+        if re.match(r'\s*\{\s*"', text):
+            text = respelling.respelt_json(text)
+        elif any(gap in str(error) for gap in respelling.GAPS):
+            text = respelling.respelt(text)
+        else:
+            raise
+    for _ in range(_MOST_SINGLE_RESPELLINGS):
+        try:
+            return _Builder(source, base, dialect).build(_restored_events(text))
+        except MarkedYAMLError as error:
+            if "found unexpected ':'" not in str(error.problem):
+                raise
+            text = respelling.respelt_at(text, error.problem_mark.index)
+    return _Builder(source, base, dialect).build(_restored_events(text))
+
+
+def _restored_events(text: str) -> Callable[[], Any]:
+    parser = CParser(text)
+
+    def next_event() -> Any:
+        event = parser.get_event()
+        if type(event) is ScalarEvent:
+            event.value = respelling.restored(event.value, event.style)
+        return event
+
+    return next_event
+
+
+def _bad_yaml(error: Any, base: int) -> BadYaml:
+    problem = str(error.problem)
+    # These two are noticed only lines later; the fault is where the token began.
+    if "quoted scalar" in str(error.context) and "found unexpected" in problem:
+        return BadYaml(f"{problem} {error.context}", base + error.context_mark.index)
+    mark = error.context_mark if "could not find expected ':'" in problem else error.problem_mark
+    return BadYaml(problem, base + mark.index)
 
 
 class _Builder:

@@ -30,6 +30,11 @@ class Source:
         return self.text.encode(self.encoding)
 
     @cached_property
+    def with_line_feeds(self) -> str:
+        """The text with LF for each CR that ends a line by itself, so that a search for lines need know only LF."""
+        return re.sub(r"\r(?!\n)", "\n", self.text) if "\r" in self.text else self.text
+
+    @cached_property
     def _line_starts(self) -> "array[int]":
         starts = array("q", [0])
         starts.extend(match.end() for match in re.finditer(r"\r\n?|\n", self.text))

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 
 from jobs_lint.syntax.masking import Branches, Hole
-from jobs_lint.syntax.nodes import Cause, Mapping, Node, Scalar, Sequence, Unknown
+from jobs_lint.syntax.nodes import Cause, Mapping, Node, Scalar, Sequence, Step, Unknown
 
 # Go, Jinja and Argo; envsubst and Katib; kustomize; and the forms that people fill in by hand or with sed.
 PLACEHOLDER = re.compile(
-    r"\{[{%]|\{\w+\}|\$[{(A-Za-z_]|<[A-Za-z%][^<>\n]{0,80}>|%[A-Za-z_][\w.-]{0,80}%|%\(\w"
+    r"\{[{%]|%\{~? ?(?:if|for)\b|\{\w+\}|\$[{(A-Za-z_]|<[A-Za-z%][^<>\n]{0,80}>|%[A-Za-z_][\w.-]{0,80}%|%\(\w"
     r"""|@[A-Z_]{2,80}@|__[A-Z]\w{0,80}__|\.\.\.(?<![^\s"']\.\.\.)(?![^\s"',])"""
 )
+PATCH_DIRECTIVES = ("$patch", "$setElementOrder/", "$retainKeys", "$deleteFromPrimitiveList/")
 _ONLY_A_VARIABLE = r"\$\w+|\$\{[^{}]*\}|\$\(\w+\)|\{\{.*\}\}|<[^<>]*>|%\w+%"
 _CONTROL_TAG = r"\{\{-? ?(?:if|range|with)\b|\{%"
 _OWN_LINE = r"\n {0,200}[${]"
@@ -23,13 +24,13 @@ def mark_placeholders(node: Node, in_command: bool = False) -> bool:
     for slot, child in node.children():
         if isinstance(slot, str) and PLACEHOLDER.search(slot):
             del node.fields[slot]
-            _leave_open(node)
+            _leave_open(node, Cause.PATCH if slot.startswith(PATCH_DIRECTIVES) else Cause.TEMPLATE)
             found = True
         elif _is_placeholder(child, in_command):
             _replace(node, slot, child)
             found = True
             if (
-                re.search(_OWN_LINE, node.source.text[child.start : child.end])
+                re.search(_OWN_LINE, node.source.with_line_feeds[child.start : child.end])
                 and node.source.text[child.start] not in "|>"
             ):
                 _leave_open(node)  # YAML took the lines that it stands for as more of the value above
@@ -117,13 +118,13 @@ def mark_partial(node: Node) -> None:
             mark_partial(child)
 
 
-def mark_unknown(mapping: Node, name: str) -> None:
-    _replace(mapping, name, mapping[name])
+def mark_unknown(parent: Node, slot: Step) -> None:
+    _replace(parent, slot, parent.child(slot))
 
 
-def _leave_open(node: Node) -> None:
+def _leave_open(node: Node, cause: Cause = Cause.TEMPLATE) -> None:
     if isinstance(node, Mapping | Sequence):
-        node.cause = Cause.TEMPLATE
+        node.cause = cause
 
 
 def _begin(node: Node) -> int:

@@ -17,6 +17,19 @@ class YamlDocument(View):
 
     def __init__(self, document: Document) -> None:
         self.node, self.repeats = document.root, document.repeats
+        self._is_masked = document.branches is not None
+
+    def are_equal(self, first: Node, second: Node) -> bool:
+        if self._is_masked:  # one tag then looks like another
+            return first.source.text[first.start : first.end] == second.source.text[second.start : second.end]
+        return repr(first.data()) == repr(second.data())  # `1 == True`, but not to kubectl
+
+
+class RunOnObject(View):
+    """The first key of an object that follows another with no `---` between them."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
 
 
 class IdleSuppression(View):

@@ -10,6 +10,7 @@ from jobs_lint.syntax.amendments import Amendments
 from jobs_lint.syntax.documents import Document, read
 from jobs_lint.syntax.extents import Extent
 from jobs_lint.syntax.nodes import Cause, Node
+from jobs_lint.syntax.refusals import raise_if_refused
 from jobs_lint.syntax.scalars import KUBECTL
 from jobs_lint.targets import BACKEND, COMPONENTS, Targets
 from jobs_lint.views.base import Context, Neighbours, Resource
@@ -36,7 +37,9 @@ class Loaded:
 
 def read_in_its_dialect(extent: Extent, registry: Registry) -> Document:
     document = read(extent)
-    if (dialect := dialect_of(document.root, registry)) is not KUBECTL:
+    dialect = dialect_of(document.root, registry)
+    raise_if_refused(document, dialect)
+    if dialect is not KUBECTL:
         return read(extent, dialect)
     if document.branches and document.root["kind"].unknown:
         # A template chooses between kinds. Any other branch may be meant for the other kind alone.
@@ -53,7 +56,7 @@ def load(
     document = read_in_its_dialect(extent, registry)
     if adjust and any(repeat.merge for repeat in document.repeats):
         document = read(extent, _KUSTOMIZE)
-    root = _left_open(document.root) if "$patch:" in document.text else document.root
+    root = _left_open(document.root) if document.is_patch else document.root
     root = adjust(root) if adjust else root
     candidates, strings = recognise(root, registry, targets)
     is_fragment = bool(document.branches and document.branches.definitions)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.components import ComponentFile
 from jobs_lint.rule import Problem, Severity, closest, code
-from jobs_lint.views.text import BrokenYaml, IdleSuppression, YamlDocument
+from jobs_lint.views.text import BrokenYaml, IdleSuppression, RunOnObject, YamlDocument
 from jobs_lint_rules.groups import YAML
 
 
@@ -30,13 +30,26 @@ def _second_document(file: ComponentFile) -> Iterator[Problem]:
 def duplicate_key(document: YamlDocument) -> Iterator[Problem]:
     """A mapping has the same key twice.
 
-    kubectl and the pipeline SDKs silently keep the last value, and a strict API server refuses the object. The
-    branches of a template's `if` are not duplicates.
+    kubectl and the pipeline SDKs silently keep the last value. If the two are equal nothing is lost, and it is a
+    warning. Where a `---` is forgotten, the whole object above is lost. The branches of a template's `if` are not
+    duplicates.
     """
     for _, lost, winner, merge in document.repeats:
-        if not merge:
-            message = f"{code(winner.name)} is given twice, and the first value is lost"
-            yield Problem(winner.key, message, "merge the two, or remove one", {lost.key: "first given here"})
+        if merge:
+            continue
+        name, related = code(winner.name), {lost.key: "first given here"}
+        if document.are_equal(lost, winner):
+            message = f"{name} is given twice, with the same value"
+            yield Problem(winner.key, message, "remove one", related, Severity.WARNING)
+        else:
+            message = f"{name} is given twice, and the first value is lost"
+            yield Problem(winner.key, message, "merge the two, or remove one", related)
+
+
+@duplicate_key.also
+def _forgotten_separator(second: RunOnObject) -> Iterator[Problem]:
+    message = "another object begins here with no `---`, so its keys replace those of the object above"
+    yield Problem(second.node, message, "put `---` on a line above this one")
 
 
 @YAML.rule(Severity.WARNING)

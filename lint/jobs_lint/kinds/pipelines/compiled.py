@@ -199,7 +199,11 @@ def _schema(name: str, consumer: Consumer = Consumer.PROTOBUF) -> SchemaFor:
 
 
 _FAMILY = "Pipelines, v2"
-_MARKERS = Markers(words=("pipeline", "platforms"), entries=(("pipelineInfo", ""),))
+_MARKERS = Markers(
+    words=("pipeline", "platforms"),
+    entries=(("pipelineInfo", ""),),
+    keys=(("pipeline_?info",), ("deployment_?spec",), ("pipeline_?config",)),
+)
 _PIPELINE = ContentKind("PipelineSpec", _FAMILY, _pipeline_in, Pipeline, _MARKERS, _schema("PipelineSpec"), GO_YAML_3)
 _PLATFORM = ContentKind("PlatformSpec", _FAMILY, _platform_in, Platform, _MARKERS, _schema("PlatformSpec"), GO_YAML_3)
 _VERSION = Version(ANY_VERSION, PipelineVersion, _schema("PipelineVersion", Consumer.CRD))

@@ -159,6 +159,12 @@ _MARKERS = Markers(
         ("implementation", f"{_OPENING}(?:container|graph){COLON}"),
         ("componentRef", f"{_OPENING}(?:spec|url){COLON}"),
     ),
+    keys=(
+        ("implementation", "container"),
+        ("implementation", "graph"),
+        ("impl[^:\n]{0,30}", "(?:in|out)puts"),
+        ("componentref",),
+    ),
 )
 
 
