@@ -1,82 +1,66 @@
 """The pods that a TrainJob gets from each job of its runtime."""
 
-from collections.abc import Collection
+from functools import reduce
 
 from jobs_lint.kinds.jobset import ReplicatedJob
-from jobs_lint.kinds.trainer.merging import CONTAINER_FIELDS, merged_template, template_without_runtime
-from jobs_lint.kinds.trainer.runtimes import Runtime
+from jobs_lint.kinds.trainer.merging import may_lack_additions, merged_spec, template_without_runtime
+from jobs_lint.kinds.trainer.patches import Patch, changes_for, patched_template, unread_patches
+from jobs_lint.kinds.trainer.plans import Plan
+from jobs_lint.kinds.trainer.trees import built_at, with_fields
+from jobs_lint.kinds.trainer.variables import plugin_variables
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Injected, PodGroup, Variables, Workload
-from jobs_lint.syntax.nodes import Node
-from jobs_lint.views.numbers import Number, number_at
-
-_TORCH_PORT = "29500"
+from jobs_lint.views.numbers import number_at
 
 
 class UnknownStep(PodGroup):
     """What a TrainJob whose runtime is unknown says of its pods by itself."""
 
-    def __init__(self, job: Workload) -> None:
+    def __init__(self, job: Workload, patches: list[Patch]) -> None:
         self.trainer = job.spec["trainer"]
-        pod = Pod(template_without_runtime(self.trainer), job, partial=True)
-        super().__init__("node", number_at(self.trainer["numNodes"]), pod)
+        # A runtime that has a launcher runs the TrainJob's command there.
+        has_launcher = any(name.text == "launcher" for patch in patches for name in patch.job_names)
+        changes = changes_for(built_at(job.anchor, "launcher" if has_launcher else "node"), patches)
+        template = reduce(patched_template, changes, template_without_runtime(self.trainer))
+        super().__init__("node", number_at(self.trainer["numNodes"]), Pod(template, job, partial=True))
 
     def injected_variables(self, container: Container, index: int = 0) -> Variables:
         processes = self.trainer["numProcPerNode"]
-        return {"PET_NPROC_PER_NODE": Injected(processes.text, processes)} if processes else {}
+        is_set = processes and container.name.text == "node"
+        return {"PET_NPROC_PER_NODE": Injected(processes.text, processes)} if is_set else {}
 
 
 class Step(PodGroup):
-    """A runtime's job with the TrainJob's `trainer` applied. Its patches are not, so the pod is partial."""
+    """A runtime's job, as Trainer builds it for one TrainJob."""
 
-    def __init__(self, job: Workload, runtime: Runtime, source: ReplicatedJob) -> None:
-        self.job, self.runtime, self.source, self.trainer = job, runtime, source, job.spec["trainer"]
-        template = merged_template(source.pod, self.trainer, self._fields_taken(), job.targets.trainer)
-        super().__init__(source.role, self._count(), Pod(template, job, partial=True))
+    def __init__(self, plan: Plan, source: ReplicatedJob, patches: list[Patch]) -> None:
+        self.plan, self.source, self.is_assumed = plan, source, plan.is_assumed
+        self.pods_per_job = plan.pods_per_job(source)
+        changes = list(changes_for(source.name, patches))
+        if (unread := unread_patches(plan.job.spec)) is not None:
+            changes.append(unread)
+        template = reduce(patched_template, changes, source.pod.node)
+        template = with_fields(template, {"spec": merged_spec(template["spec"], source, plan)})
+        is_partial = may_lack_additions(source, plan) or any(change["spec"].open for change in changes)
+        super().__init__(source.role, plan.count(source), Pod(template, plan.job, partial=is_partial))
+        self.pod.supplied_volumes = source.pod.supplied_volumes
 
     @property
-    def is_trainer(self) -> bool:
-        return self.source.ancestor.text == "trainer"
+    def sample_indexes(self) -> list[int]:
+        """The first pod of the second Job too, since the completion index starts again there."""
+        count, per_job = self.count, self.pods_per_job
+        second = [per_job.value] if count and per_job and per_job.value < count.value else []
+        return sorted({*super().sample_indexes, *second})
 
     def injected_variables(self, container: Container, index: int = 0) -> Variables:
-        variables = {"JOB_COMPLETION_INDEX": Injected(str(index))} if self.source.is_indexed else {}
-        if not (self.is_trainer and self.trainer and self.runtime.policy["torch"] and container.name.text == "node"):
-            return variables
-        processes = self._own_or(self.runtime.policy["torch"], "numProcPerNode")
-        variables["PET_NNODES"] = Injected(str(self.count.value) if self.count else None)
-        variables["PET_NPROC_PER_NODE"] = Injected(processes.text or None, processes or None)
-        variables["PET_NODE_RANK"] = Injected(str(index))
-        if container.node["command"].data() != ["tune", "run"]:
-            name = self.job.name.string
-            variables["PET_MASTER_ADDR"] = Injected(name and f"{name}-node-0-0.{name}")
-            variables["PET_MASTER_PORT"] = Injected(_TORCH_PORT)
-        return variables
+        rank = Injected(str(self._position(index)[1])) if self.source.is_indexed else Injected()
+        variables = plugin_variables(self.plan, self.source, container.name.text, rank)
+        return {"JOB_COMPLETION_INDEX": rank, **variables} if self.source.is_indexed else variables
 
     def host_name(self, index: int) -> str | None:
-        return self.source.host_name_under(self.job.name, 0, index)
+        return self.source.host_name_under(self.plan.job.name, *self._position(index))
 
-    @property
-    def _is_mpi_worker(self) -> bool:
-        return bool(self.runtime.policy["mpi"]) and self.source.name.text == "node"
-
-    @property
-    def _launcher_is_a_node(self) -> bool:
-        return self.runtime.policy.get("mpi", "runLauncherAsNode").value is True
-
-    def _own_or(self, policy: Node, field: str) -> Node:
-        return policy[field] if self.trainer[field].absent else self.trainer[field]
-
-    def _fields_taken(self) -> Collection[str]:
-        if self.is_trainer:
-            return CONTAINER_FIELDS
-        return ("env", "resourcesPerNode") if self._is_mpi_worker and self._launcher_is_a_node else ()
-
-    def _count(self) -> Number | None:
-        if self._is_mpi_worker and not self.trainer["numNodes"].absent:
-            nodes = number_at(self.trainer["numNodes"])
-            return Number(max(nodes.value - 1, 1), nodes.node) if nodes and self._launcher_is_a_node else nodes
-        if not self.is_trainer:
-            return self.source.count
-        if self.runtime.policy["mpi"]:  # the TrainJob's own count is for the workers
-            return number_at(self.runtime.policy["numNodes"], 1)
-        return number_at(self._own_or(self.runtime.policy, "numNodes"), 1)
+    def _position(self, index: int) -> tuple[int, int]:
+        """The index of a pod's Job, and its own in that Job."""
+        per_job = self.pods_per_job
+        return divmod(index, per_job.value) if per_job and per_job.value > 0 else (0, index)

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from jobs_lint.kinds.trainer import mpi
 from jobs_lint.kinds.trainer.groups import Step, UnknownStep
-from jobs_lint.kinds.trainer.runtimes import TRAINER_GROUP, Runtime
+from jobs_lint.kinds.trainer.patches import PATCH_LISTS, read_patches
+from jobs_lint.kinds.trainer.plans import Plan
+from jobs_lint.kinds.trainer.runtimes import DEFAULT_RUNTIME_KIND, TRAINER_GROUP, ClusterRuntime, Runtime
+from jobs_lint.kinds.trainer.stock import stock_runtime
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import HostFile, PodGroup, Workload
 from jobs_lint.launch.commands import Launcher, read_command
@@ -13,17 +16,8 @@ from jobs_lint.launch.processes import Launch
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.targets import TRAINER
 from jobs_lint.views.base import Origin, View
-from jobs_lint.views.lookups import Lookup, nothing
+from jobs_lint.views.lookups import Lookup, Scope, nothing
 from jobs_lint.views.numbers import Number, number_at
-
-DEFAULT_RUNTIME_KIND = "ClusterTrainingRuntime"
-
-
-class Patch(NamedTuple):
-    """A TrainJob's changes to the pods of some of its runtime's jobs."""
-
-    job_names: list[Node]
-    pod: Pod
 
 
 class TrainJob(Workload):
@@ -34,7 +28,7 @@ class TrainJob(Workload):
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
         self.reference, self.trainer = self.spec["runtimeRef"], self.spec["trainer"]
-        self.patches = list(self._patches())
+        self.patches = list(read_patches(self))
         nowhere = Pod(point(self.node.source, self.node.start, self.node.start), self, partial=True)
         self.container = Container(self.trainer, nowhere, "resourcesPerNode")
         self.initializers = [Container(entry, nowhere) for entry in self.spec["initializer"].entries if entry]
@@ -45,39 +39,32 @@ class TrainJob(Workload):
 
     @cached_property
     def groups(self) -> Sequence[PodGroup]:
-        if self.runtime:
-            return [Step(self, self.runtime, source) for source in self.runtime.jobs]
-        return [UnknownStep(self)]
+        if self._plan:
+            return [Step(self._plan, source, self.patches) for source in self._plan.runtime.jobs]
+        return [UnknownStep(self, self.patches)]
 
     @property
     def peer_count(self) -> Number | None:
-        if not self.runtime:
+        if not self._plan:
             return number_at(self.trainer["numNodes"])
-        is_torch = self.runtime.policy["torch"] and self.runtime.trainer_jobs
-        return number_at(self._own_or(self.runtime.policy, "numNodes"), 1) if is_torch else None
+        return self._plan.node_count if self._plan.framework in ("torch", "jax", "xgboost") else None
 
     @property
     def host_file(self) -> HostFile | None:
-        runtime = self.runtime
-        if not runtime or not (mpi := runtime.policy["mpi"]) or not runtime.trainer_jobs:
+        plan = self._plan
+        if not (plan and plan.framework == "mpi"):
             return None
         worker = next((group.pod.container("node") for group in self.groups if group.role == "node"), None)
-        slots, gpus = number_at(self._own_or(mpi, "numProcPerNode")), worker.gpus if worker else None
-        # Trainer may raise a single slot to the GPU count, so one slot says nothing.
-        if slots and slots.value == 1 and not (gpus and gpus.value <= 1):
-            slots = None
-        hosts = number_at(self._own_or(runtime.policy, "numNodes"), 1)
-        launcher_too = None if mpi["runLauncherAsNode"].unknown else mpi["runLauncherAsNode"].value is True
-        return HostFile(hosts, slots, worker, "OpenMPI", launcher_is_a_host=launcher_too)
+        return HostFile(mpi.hosts(plan), mpi.slots(plan), worker, "OpenMPI", launcher_is_a_host=plan.launcher_is_a_node)
 
     @property
     def deciding_group(self) -> PodGroup | None:
-        decider = self.runtime.deciding_group if self.runtime else None
+        decider = self._plan.runtime.deciding_group if self._plan else None
         return next((group for group in self.groups if decider and group.role == decider.role), None)
 
     @property
     def lists_every_group(self) -> bool:
-        return bool(self.runtime and self.runtime.lists_every_group)
+        return bool(self._plan and self._plan.runtime.lists_every_group)
 
     @property
     def pods(self) -> list[Pod]:
@@ -91,22 +78,10 @@ class TrainJob(Workload):
         if launch := self._launch_with(self.runtime) if self.runtime else self._launch_alone():
             yield launch
 
-    def _patches(self) -> Iterator[Patch]:
-        release = self.targets.trainer
-        if release >= (2, 2):
-            for patch in self.spec["runtimePatches"]:
-                for job in patch.get("trainingRuntimeSpec", "template", "spec", "replicatedJobs"):
-                    yield Patch([job["name"]], Pod(job.get("template", "spec", "template"), self, partial=True))
-            return
-        for override in self.spec["podTemplateOverrides" if release == (2, 1) else "podSpecOverrides"]:
-            pod = Pod(override, self, partial=True, spec=None if release == (2, 1) else override)
-            yield Patch([target["name"] for target in override["targetJobs"]], pod)
-
     @property
     def hides_patches(self) -> bool:
         """Whether a template or a fault keeps some of its patches from being known."""
-        lists = [self.spec[name] for name in ("runtimePatches", "podTemplateOverrides", "podSpecOverrides")]
-        return any(node.open for listed in lists for node in listed.walk())
+        return any(node.open for name in PATCH_LISTS for node in self.spec[name].walk())
 
     @property
     def runtime_kind(self) -> str | None:
@@ -124,7 +99,20 @@ class TrainJob(Workload):
 
     @property
     def runtime(self) -> Runtime | None:
+        """Its runtime in the repository. This is never a stock one."""
         return self.runtime_lookup.found
+
+    @cached_property
+    def _plan(self) -> Plan | None:
+        if self.runtime:
+            return Plan(self, self.runtime)
+        stock = stock_runtime(self.anchor, self.context) if self.runtime_kind == DEFAULT_RUNTIME_KIND else None
+        return Plan(self, stock, is_assumed=True) if stock and not self._may_have_own_runtime() else None
+
+    def _may_have_own_runtime(self) -> bool:
+        """A namesake of the other kind counts, and so does a runtime whose name is a template."""
+        has_namesake = self.neighbours.named(Runtime, self.anchor.text).may_exist
+        return has_namesake or "" in self.neighbours.names(ClusterRuntime, Scope.REPOSITORY)
 
     def _launch_alone(self) -> Launch | None:
         """What the job gives by itself holds with any runtime."""

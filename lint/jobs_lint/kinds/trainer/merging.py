@@ -1,54 +1,99 @@
-"""Applies a TrainJob's `trainer` to a pod template of its runtime."""
+"""Applies a TrainJob's `trainer` and `initializer`, and the plugins' changes, to a pod of its runtime."""
 
-from collections.abc import Collection
-
-from jobs_lint.kubernetes.pods import Pod
-from jobs_lint.syntax.amendments import Amendments, mapping_in_place_of, sequence_in_place_of
-from jobs_lint.syntax.nodes import Cause, Node
-from jobs_lint.targets import Release
+from jobs_lint.kinds.jobset import ReplicatedJob
+from jobs_lint.kinds.trainer.mpi import with_mpi_volumes
+from jobs_lint.kinds.trainer.plans import Plan
+from jobs_lint.kinds.trainer.torchtune import TUNE_RUN, completed_command, may_be_tune_run
+from jobs_lint.kinds.trainer.trees import (
+    built_at,
+    container_in,
+    opened,
+    upserted,
+    with_container,
+    with_fields,
+    with_items,
+)
+from jobs_lint.syntax.amendments import mapping_in_place_of, sequence_in_place_of, string_in_place_of
+from jobs_lint.syntax.nodes import Cause, Node, Unknown
 
 # The fields of `trainer`, and those of the container that they are written to.
-CONTAINER_FIELDS = {
+_CONTAINER_FIELDS = {
     "image": "image",
     "command": "command",
     "args": "args",
     "env": "env",
     "resourcesPerNode": "resources",
 }
+_INITIALIZERS = {"dataset-initializer": "dataset", "model-initializer": "model"}
 
 
-def merged_template(pod: Pod, trainer: Node, fields: Collection[str], release: Release) -> Node:
-    """The template with these fields of `trainer` in its `node` container. Each value keeps its own place."""
-    container = pod.container("node")
-    if not container:
-        return pod.node
-    amendments = Amendments(Cause.PATCH)
-    for field in fields:
-        name, given = CONTAINER_FIELDS[field], trainer[field]
-        if not given.absent:
-            amendments.replace(container.node, name, _combined(name, container.node[name], given, release))
-    return amendments.applied_to(pod.node)
+def merged_spec(spec: Node, source: ReplicatedJob, plan: Plan) -> Node:
+    """The spec of one job's pods, given that spec with its patches. Each value keeps its own place."""
+    step = source.ancestor.text
+    if step in _INITIALIZERS and (initializer := container_in(spec, step)):
+        given = plan.job.spec.get("initializer", _INITIALIZERS[step])
+        spec = with_container(spec, step, _initializer_fields(initializer, given))
+    if container := container_in(spec, "node"):
+        spec = with_container(spec, "node", _trainer_fields(container, source, plan))
+    if plan.framework == "mpi" and source.role in ("launcher", "node"):
+        spec = with_mpi_volumes(spec, source.role, plan)
+    return _with_unknown_additions(spec, source, plan)
+
+
+def may_lack_additions(source: ReplicatedJob, plan: Plan) -> bool:
+    """Whether a plugin may add things that are not modelled: Flux's does, and an unknown one may."""
+    may_train = source.role in ("launcher", "node", "") or source.ancestor.text == "trainer" or source.ancestor.unknown
+    return may_train and (plan.framework in ("flux", None) or source.name.unknown)
 
 
 def template_without_runtime(trainer: Node) -> Node:
     """What a TrainJob says of its pods by itself. The runtime may add anything."""
-    given = {name: trainer[field] for field, name in CONTAINER_FIELDS.items() if not trainer[field].absent}
-    containers = sequence_in_place_of(trainer, [mapping_in_place_of(trainer, given, Cause.PATCH)], Cause.PATCH)
+    given = {name: trainer[field] for field, name in _CONTAINER_FIELDS.items() if not trainer[field].absent}
+    if "env" in given:
+        given["env"] = opened(given["env"])
+    if trainer["command"].data() == TUNE_RUN:
+        given["command"] = opened(given["command"])
+    container = mapping_in_place_of(trainer, {"name": string_in_place_of(trainer, "node"), **given}, Cause.PATCH)
+    containers = sequence_in_place_of(trainer, [container], Cause.PATCH)
     spec = mapping_in_place_of(trainer, {"containers": containers}, Cause.PATCH)
     return mapping_in_place_of(trainer, {"spec": spec}, Cause.PATCH)
 
 
-def _combined(name: str, base: Node, given: Node, release: Release) -> Node:
-    if given.unknown or base.absent:
-        return given
+def _trainer_fields(container: Node, source: ReplicatedJob, plan: Plan) -> dict[str, Node]:
+    fields = {}
+    for field, name in _CONTAINER_FIELDS.items():
+        given, is_taken = plan.trainer[field], _takes(field, source, plan)
+        if given.absent or is_taken is False:
+            continue
+        fields[name] = _combined(name, container[name], given, plan) if is_taken else Unknown(given, Cause.PATCH)
+    command = plan.trainer["command"]
+    if plan.framework == "torch" and source is plan.trainer_job and may_be_tune_run(command):
+        is_certain = command.data() == TUNE_RUN and not command.open
+        fields["command"] = completed_command(plan, container["command"]) if is_certain else opened(command)
+    return fields
+
+
+def _takes(field: str, source: ReplicatedJob, plan: Plan) -> bool | None:
+    """Whether a job's `node` container gets a field of `trainer`. None if that is unknown."""
+    if field == "resourcesPerNode" and plan.release >= (2, 3) and plan.policy.absent:
+        return False
+    if source.ancestor.text == "trainer":
+        return True
+    if source.ancestor.unknown:
+        return None
+    is_shared = field in ("env", "resourcesPerNode") and source.role == "node" and plan.release >= (2, 1)
+    return is_shared and plan.launcher_is_a_node
+
+
+def _combined(name: str, base: Node, given: Node, plan: Plan) -> Node:
     if name == "env":
-        replaced = {item["name"].text for item in given}
-        kept = [item for item in base if item["name"].text not in replaced]
-        return sequence_in_place_of(given, [*kept, *given], base.cause or given.cause)
-    if name == "resources" and release >= (2, 3):
-        sides = {side: _overlaid(base[side], given[side]) for side in ("limits", "requests")}
-        return mapping_in_place_of(given, {**base.fields, **given.fields, **sides})
-    return given
+        return _with_variables(base, given)
+    if name != "resources" or given.unknown or base.absent:
+        return given
+    if plan.release < (2, 3):
+        return base if given["limits"].absent and given["requests"].absent else given
+    sides = {side: _overlaid(base[side], given[side]) for side in ("limits", "requests")}
+    return mapping_in_place_of(given, {side: amounts for side, amounts in sides.items() if not amounts.absent})
 
 
 def _overlaid(base: Node, given: Node) -> Node:
@@ -57,3 +102,40 @@ def _overlaid(base: Node, given: Node) -> Node:
     if given.unknown or base.absent:
         return given
     return mapping_in_place_of(given, {**base.fields, **given.fields}, base.cause or given.cause)
+
+
+def _with_variables(env: Node, given: Node) -> Node:
+    if given.absent:
+        return env
+    if given.unknown:
+        return given
+    return upserted(env, with_items(given, [_with_one_source(item) for item in given]), "name")
+
+
+def _with_one_source(variable: Node) -> Node:
+    if not (variable["valueFrom"] and variable["value"]):
+        return variable
+    fields = {name: value for name, value in variable.fields.items() if name != "value"}
+    return mapping_in_place_of(variable, fields, variable.cause)
+
+
+def _initializer_fields(container: Node, given: Node) -> dict[str, Node]:
+    env, sources, uri, secret = container["env"], container["envFrom"], given["storageUri"], given["secretRef"]
+    if not uri.absent:
+        env = upserted(env, built_at(uri, [{"name": "STORAGE_URI", "value": uri}]), "name")
+    if not secret.absent:
+        sources = sequence_in_place_of(secret, [*sources, built_at(secret, {"secretRef": secret})], sources.cause)
+    return {"env": _with_variables(env, given["env"]), "envFrom": sources}
+
+
+def _with_unknown_additions(spec: Node, source: ReplicatedJob, plan: Plan) -> Node:
+    container = container_in(spec, "node")
+    if container and source.ancestor.unknown:
+        spec = with_container(spec, "node", {"env": opened(container["env"])})
+    if not (container and may_lack_additions(source, plan)):
+        return spec
+    fields = {name: opened(container[name]) for name in ("env", "volumeMounts")}
+    if plan.framework == "flux":  # a script of Flux's own runs the command
+        fields |= {name: Unknown(container[name], Cause.PATCH) for name in ("command", "args")}
+    spec = with_container(spec, "node", fields)
+    return with_fields(spec, {name: opened(spec[name]) for name in ("volumes", "initContainers")})

@@ -1,8 +1,8 @@
 """Trainer's kinds, for the registry."""
 
 from jobs_lint.kinds.records import KindRecord, Markers, Version
-from jobs_lint.kinds.trainer.jobs import DEFAULT_RUNTIME_KIND, TrainJob
-from jobs_lint.kinds.trainer.runtimes import TRAINER_GROUP, ClusterRuntime, Runtime
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import DEFAULT_RUNTIME_KIND, TRAINER_GROUP, ClusterRuntime, Runtime
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
 from jobs_lint.targets import TRAINER, Targets

@@ -5,6 +5,7 @@ from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import TRAINER
 
 TRAINER_GROUP = "trainer.kubeflow.org"
+DEFAULT_RUNTIME_KIND = "ClusterTrainingRuntime"
 FRAMEWORKS = ("torch", "mpi", "jax", "xgboost", "flux")
 # The container that each step of a runtime must have.
 STEP_CONTAINERS = {
