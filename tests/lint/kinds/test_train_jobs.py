@@ -1,8 +1,15 @@
 """The pods that Trainer builds for a TrainJob."""
 
+import json
+from random import Random
+
 import pytest
 
+from jobs_lint.syntax.documents import read
+from jobs_lint.syntax.extents import split
+from jobs_lint.syntax.source import Source
 from tests.lint.kinds.support import injected, manifest, replicated, view
+from tests.mutation import mutate
 
 TRAINER_STEP = "metadata: {labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}},"
 
@@ -302,6 +309,13 @@ def test_hidden_patch_opens_only_what_a_patch_can_change(own, release):
     assert container.node["command"].data() == ["a"] and container.env.absent and container.resources.absent
 
 
+def test_container_with_an_unknown_name_may_get_the_settings_and_the_patches():
+    node = MOUNTED.replace("image: base, name: node", "image: base, name: $NAME")
+    (container,) = view(train_job("{command: [b]}", node, own=patch(SCRIPTS))).groups[0].pod.containers
+    assert container.node["command"].unknown and container.env.open and container.node["volumeMounts"].open
+    assert container.image.text == "base"
+
+
 def test_patches_apply_without_the_runtime():
     pod = view(train_job(TRAINER, own=patch(SCRIPTS))).groups[0].pod
     assert mounts(pod) == {"/b": "new"} and pod.volume("new")
@@ -353,3 +367,25 @@ JOB, RUNTIME = OWN_COPY.split("---\n")
 )
 def test_stock_runtime_is_not_assumed(text, release):
     assert [group.is_assumed for group in view(text, trainer=release).groups] == [False]
+
+
+@pytest.mark.parametrize("release", ["2.0", "2.1", "2.3"])
+def test_damaged_jobs_give_answers_and_leave_their_trees_alone(release):
+    random, own = Random(release), patch(SCRIPTS, release)
+    texts = [
+        train_job(f"{{command: [tune, run], numNodes: 2, {GPUS}}}", MOUNTED, own=own),
+        train_job(TRAINER, *MPI_JOBS, policy="mpi: {runLauncherAsNode: true}", own=own),
+        train_job(TRAINER, own=own, runtime_name="torchtune-llama3.2-1b"),
+    ]
+    samples = [[read(extent).root.data() for extent in split(Source("", text))] for text in texts]
+    for _ in range(40):
+        documents = [{**one, "spec": mutate(one["spec"], random)} for one in random.choice(samples)]
+        job = view("\n---\n".join(map(json.dumps, documents)), trainer=release)
+        trees = [one.node for one in (job, job.runtime) if one]
+        before = [tree.data() for tree in trees]
+        for group in job.groups:
+            assert all(node.span[0] <= node.span[1] for node in group.pod.node.walk())
+            for container in group.pod.all_containers:
+                assert all(value.text != "" for value in group.injected_variables(container).values())
+        assert job.host_file is None or job.peer_count is None
+        assert [tree.data() for tree in trees] == before

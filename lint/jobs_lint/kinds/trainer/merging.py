@@ -35,6 +35,9 @@ def merged_spec(spec: Node, source: ReplicatedJob, plan: Plan) -> Node:
         spec = with_container(spec, step, _initializer_fields(initializer, given))
     if container := container_in(spec, "node"):
         spec = with_container(spec, "node", _trainer_fields(container, source, plan))
+    else:
+        containers = [_if_it_may_be_node(item, source, plan) for item in spec["containers"]]
+        spec = with_fields(spec, {"containers": with_items(spec["containers"], containers)})
     if plan.framework == "mpi" and source.role in ("launcher", "node"):
         spec = with_mpi_volumes(spec, source.role, plan)
     return _with_unknown_additions(spec, source, plan)
@@ -71,6 +74,14 @@ def _trainer_fields(container: Node, source: ReplicatedJob, plan: Plan) -> dict[
         is_certain = command.data() == TUNE_RUN and not command.open
         fields["command"] = completed_command(plan, container["command"]) if is_certain else opened(command)
     return fields
+
+
+def _if_it_may_be_node(container: Node, source: ReplicatedJob, plan: Plan) -> Node:
+    """A container whose name is unknown may get `trainer` and the plugins' additions, or may not."""
+    if not (container and container["name"].unknown):
+        return container
+    given = {name: Unknown(value, Cause.PATCH) for name, value in _trainer_fields(container, source, plan).items()}
+    return with_fields(container, {name: opened(container[name]) for name in ("env", "volumeMounts")} | given)
 
 
 def _takes(field: str, source: ReplicatedJob, plan: Plan) -> bool | None:

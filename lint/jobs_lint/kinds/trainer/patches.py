@@ -89,6 +89,10 @@ def _patched_spec(spec: Node, patch: Node) -> Node:
 
 def _patched_containers(containers: Node, patches: Node) -> Node:
     named = [patch for patch in patches if patch["name"]]
+    if containers.open or any(item["name"].unknown for item in containers):
+        # A patch that matches no known name may be for a hidden container, and so adds none.
+        known = {item["name"].text for item in containers}
+        named = [patch for patch in named if patch["name"].text in known]
     items = _merged_items(containers, named, "name", _patched_container)
     if patches.open or len(named) < len(patches.items):
         items = [_patched_container(item, Unknown(patches, Cause.PATCH)) for item in items]
