@@ -11,7 +11,7 @@ from jobs_lint.syntax.parser import Repeat
 
 _NAME = (
     r"(?i:(?<!eos_)(?<!bos_)(?<!pad_)(?<!unk_)(?<!sep_)(?<!cls_)(?<!mask_)(?<!per_)token"
-    r"|secret|password|passwd|passphrase|[_-]pass|(?<=[a-z0-9])[_-]pwd|credentials?|secret_key_base"
+    r"|secret|password|passwd|passphrase|_pass|(?<=[a-z0-9])[_-]pwd|credentials?|secret_key_base"
     r"|(?:api|access|secret|private|license|account|wandb)[_-]?key)"
 )
 _TOKEN = (
@@ -41,10 +41,11 @@ _DESCRIBING_KEYS = ("type", "description", "optional", "mountPath", "image", "ke
 # People leave a `/` or an `@` in a password unescaped. Digits up to a `/` are a port, and `@sha256` pins an image.
 _IN_URL = r"""://[^\s:/@]{0,99}:(?!\d{1,5}(?:[/?,;]))(?P<password>[^\s"']{1,999})@(?!sha256:)"""
 # A short flag is a password's only for some programs. The words may be a shell's or a list's.
-_GAP = r"""[\s"',\\]{1,99}(?:- ["']?)?"""
+_NEXT_LINE = r"""(?:(?<=[,\\])|(?=\s{1,99}-))(?:\r\n?|\n)[ \t]{0,99}(?:- )?["']?"""  # of the same command
+_GAP = rf"""(?=[\s"',\\])[ \t"',\\]{{0,99}}(?:{_NEXT_LINE})?"""
 _ARGUMENTS = rf"""(?:{_GAP}[^\s"',\\;&|]{{1,99}}(?![^\s"',\\;&|])){{0,12}}?{_GAP}"""
 _AFTER_SHORT_FLAG = (
-    rf"""\b(?:login|mongo\w{{0,9}}){_ARGUMENTS}-p(?:=|["']?,?[\s\\]{{1,99}}(?:- )?|){_VALUE}""",
+    rf"""\b(?:login|mongo\w{{0,9}}){_ARGUMENTS}-p(?:=|["']?,?[\s\\]{{1,99}}(?:- )?){_VALUE}""",
     rf"""\bsshpass{_GAP}-p["']?,?\s{{0,99}}(?:- )?{_VALUE}""",
     rf"""\b(?:mysql|mariadb)[\w-]{{0,9}}{_ARGUMENTS}-p(?!["'][,\]]){_VALUE}""",
     rf"""\bredis-cli{_ARGUMENTS}-a["']?,?\s{{1,99}}(?:- )?{_VALUE}""",
@@ -62,7 +63,7 @@ _DOUBTFUL = (
     rf"{_LONGER_NAME}={_VALUE}",
     rf"(?i:authorization: {{0,9}}(?:basic|token) {{1,9}}){_VALUE}",
     r"://[^\s:/@]{0,99}:(?P<password>\d{1,5}/[^\s/@]{1,999})@(?!sha256:)",
-    rf"(?:login(?: --?[\w-]{{1,30}}){{0,5}}|Bearer) {{1,9}}(?!-){_VALUE}",
+    rf"(?:login(?: (?!-u |--user)--?[\w-]{{1,30}}){{0,5}}|Bearer) {{1,9}}(?!-){_VALUE}",
     r"://(?P<user>[^\s:/@]{8,999})@",
 )
 

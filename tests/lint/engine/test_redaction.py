@@ -37,6 +37,10 @@ TOKEN = "hf_" + SECRET * 5
         f"args: [1, docker, login, -u, ci, -p, s{SECRET}]",
         f'args: [1, "docker", "login", "-p", "s{SECRET}"]',
         f"args:\n  - docker\n  - login\n  - -p\n  - {SECRET}",
+        f"command: |\n  docker login -u ci \\\n    example.com -p s{SECRET}",
+        f"command: >\n  docker login\n  -u ci\n  -p s{SECRET}",
+        f"command: docker login -u ci --password s{SECRET}",
+        f"args: [1, --db-pass, s{SECRET}]",
         f"command: mysql -h db -ps{SECRET}",
         f"command: sshpass -p 's{SECRET}' ssh host",
         f"command: redis-cli -h cache -a s{SECRET}",
@@ -82,6 +86,13 @@ def test_secret_is_in_no_output(lines, select, write, run):
 def test_what_is_no_secret_is_shown(line):
     (finding,) = check(job(line), extend_select=["plaintext-secret"]).findings
     assert finding.excerpt.text.strip() == line
+
+
+@pytest.mark.parametrize(
+    "lines", ["args:\n- |\n  wandb login $KEY\n  mkdir -p out", "args: [login, -port, a]", "args: [--first-pass, a]"]
+)
+def test_what_is_no_password_is_not_reported(lines):
+    assert check(job(lines), select=["plaintext-secret"]).findings == []
 
 
 def test_placeholder_of_a_pipeline_is_no_secret():
