@@ -70,7 +70,6 @@ def built_in_schema(name: str) -> SchemaFor:
 
 
 _MARKERS = Markers(words=("job", "batch/"), entries=(("apiVersion", "batch/v"), ("kind", r"(?:Cron)?Job\b")))
-_USUAL_FIELDS = ("template", "jobTemplate")
 _CRON_SCHEMA = built_in_schema("CronJob")
 
 RECORDS = (
@@ -80,7 +79,7 @@ RECORDS = (
         FAMILY,
         (Version("v1", BatchJob, built_in_schema("Job"), is_assumed=True),),
         _MARKERS,
-        usual_fields=_USUAL_FIELDS,
+        usual_fields=("template", "jobTemplate"),
     ),
     KindRecord(
         "batch",
@@ -92,6 +91,6 @@ RECORDS = (
         ),
         _MARKERS,
         retired=("v2alpha1",),
-        usual_fields=_USUAL_FIELDS,
+        usual_fields=("jobTemplate", "template"),
     ),
 )

@@ -87,7 +87,8 @@ class KindRecord(NamedTuple):
     retired: tuple[str, ...] = ()  # versions that existed once and that no target serves
     is_qualified: bool = False  # another group's kind has the bare name, so reports and policies add the group
     telling_field: str = ""  # a field of `spec` that no other kind has
-    usual_fields: tuple[str, ...] = ()  # where the name is a common word: fields of `spec` that show this is meant
+    # Where the name is a common word: fields of `spec` that show this is meant, its own first.
+    usual_fields: tuple[str, ...] = ()
     accepts: Callable[[Node], bool] = every_object  # where only some objects of the kind are ours
     holds: Callable[[Node], Iterable[Held]] = no_objects
 

@@ -1,5 +1,7 @@
 """Objects that are meant to be ours, but whose apiVersion and kind no target serves."""
 
+from unicodedata import normalize
+
 from jobs_lint.kinds.records import KindRecord
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.kubernetes.objects import KubernetesObject, group_of
@@ -36,8 +38,13 @@ def meant_kind(node: Node, registry: Registry) -> KindRecord | None:
     if namesakes := [record for record in (*siblings, *checked) if record.name == kind.text]:
         return namesakes[0] if _is_slip_in_version(node, namesakes[0], {one.group for one in checked}) else None
     if kind.absent:
-        return next((one for one in siblings if one.telling_field and node["spec"][one.telling_field]), None)
+        return next((one for one in siblings if node["spec"][_own_field(one)]), None)
     return _misspelt(node, siblings)
+
+
+def _own_field(record: KindRecord) -> str:
+    """The field of `spec` that tells a kind from the others in its group. Empty if there is none."""
+    return record.telling_field or next(iter(record.usual_fields), "")
 
 
 def _is_slip_in_version(node: Node, record: KindRecord, our_groups: set[str]) -> bool:
@@ -53,7 +60,8 @@ def _is_slip_in_version(node: Node, record: KindRecord, our_groups: set[str]) ->
 
 def _misspelt(node: Node, siblings: list[KindRecord]) -> KindRecord | None:
     by_name = {record.name: record for record in siblings}
-    if not by_name or not (guess := closest(node["kind"].text, by_name, cutoff=0.8)):
+    name = normalize("NFKC", node["kind"].text)  # an East Asian keyboard may type full-width letters
+    if not by_name or not (guess := name if name in by_name else closest(name, by_name, cutoff=0.8)):
         return None
     # ChainerJob, MXNetJob and the like are kinds of their own, and have their own replica maps.
     field = by_name[guess].telling_field

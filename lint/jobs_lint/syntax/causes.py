@@ -38,8 +38,11 @@ _BY_LINE = {
 
 def cause_of(complaint: str, source: Source, offset: int) -> tuple[str, str]:
     """The cause, and advice."""
-    line = source.text[slice(*source.line_span(offset))]
+    start, end = source.line_span(offset)
+    line, line_above = source.text[start:end], source.text[slice(*source.line_span(max(start - 1, 0)))]
     causes = [cause for pattern, cause in _BY_LINE.items() if re.match(pattern, line)]
+    if f":{NO_BREAK_SPACE}" in line_above:
+        causes.append(("the line above has a no-break space (U+00A0)", "type ordinary spaces instead"))
     if "expected ',' or" in complaint and source.text.startswith("?", offset):
         causes.append(("a `?` ends an unquoted value inside brackets", "quote the value"))
     if complaint.startswith("did not find expected") and re.fullmatch(

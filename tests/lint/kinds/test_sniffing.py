@@ -48,6 +48,8 @@ def test_every_example_of_a_rule_passes_the_sniffer():
         (job().replace("apiVersion: kubeflow.org/v1\n", ""), "unknown-kind"),
         (job().replace("kind: PyTorchJob\n", ""), "unknown-kind"),
         ("apiVersion: batch/v1\nkind: CronJb\nspec: {}\n", "unknown-kind"),
+        ("apiVersion: batch/v1\nKind: Job\nspec: {template: {spec: {}}}\n", "unknown-kind"),
+        (job().replace("PyTorchJob", "".join(chr(ord(letter) + 0xFEE0) for letter in "PyTorchJob")), "unknown-kind"),
         ("inputs: [{name: a}]\nimplementaton:\n  container: {image: a}\n", "unknown-field"),
         ("apiVersion: v1\nkind: Service\nspec:\n  selector: {pytorch-replica-type: master}\n", "deprecated-label"),
         ("  pytorchReplicaSpecs: a: b\n", "invalid-yaml"),

@@ -66,6 +66,11 @@ def test_kubectl_takes(word):
     assert found(job(f"args: [{word}]  # " + r'"\/"')) == []
 
 
+def test_no_break_space_is_named_though_the_parser_stops_a_line_later():
+    (finding,) = check(job().replace("Worker:", "Worker:\xa0")).findings
+    assert "no-break space" in finding.message
+
+
 def test_pyyaml_has_other_escapes():
     assert found(component(r'"a\/b"')) == []
     assert found(component(r'"\'"')) == [(5, "invalid-yaml")]
