@@ -43,6 +43,7 @@ class Linter:
         self.registry = plan.kinds()
         self.configs = Configs(plan.rules(), self.registry, plan.options)
         self.config = self.configs.for_run(plan.paths)
+        self._unrelated: set[str] = set()  # large files, which come back once for each share
         self.forget_context()
 
     def forget_context(self) -> None:
@@ -53,9 +54,13 @@ class Linter:
 
     def check(self, one: Input) -> Result:
         result = Result()
+        if one.share and one.path in self._unrelated:
+            return result
         try:
             if (source := self.open(one)) and self.registry.sniffer.may_concern_us(source.text):
                 result = self._file_check(source).run(one.share, one.shares)
+            elif one.shares > 1:
+                self._unrelated.add(one.path)
             result.read.add(one.path)
         except LeftOut as error:
             result.skipped.append(Skipped(one.path, str(error)))

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from jobs_lint import lint_paths
 from jobs_lint.kinds.registry import built_in_kinds
+from jobs_lint.kinds.sniffing import Sniffer
 from jobs_lint.syntax import documents
 from tests.support import BAD_JOB, RULE_FIXTURES, check, found, job
 
@@ -26,6 +28,13 @@ def parsed(monkeypatch):
 
 def test_data_with_our_words_is_not_parsed(parsed):
     assert (check(DATA).ignored, parsed) == ({"<text>"}, [])
+
+
+def test_large_data_is_searched_once(write, monkeypatch):
+    searched = []
+    monkeypatch.setattr(Sniffer, "may_concern_us", lambda _, text: searched.append(text))
+    result = lint_paths(write("data.json", DATA * 30))
+    assert (len(searched), len(result.ignored)) == (1, 1)
 
 
 def test_large_document_beside_a_job_is_not_parsed(parsed):
