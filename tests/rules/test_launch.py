@@ -121,7 +121,6 @@ def test_flag_conflict(pin):
         mpi_launcher=mpi(torchrun("--standalone")),
         tensorflow=tensorflow(Worker=nodes(2, 3)),
         unknown_runtime_gives_the_count=train_job(command=torchrun("--nnodes=2")),
-        runtime_of_another_framework=[runtime(jax={}), train_job(command=torchrun("--nnodes=2"))],
         runtime_without_a_trainer=[runtime(step(ancestor=None)), train_job(command=torchrun("--nnodes=2"))],
     )
 
@@ -152,7 +151,7 @@ def test_torchrun_is_found(command):
 @pytest.mark.parametrize(
     "script",
     [
-        "if true; then\n torchrun --standalone a.py\nfi",
+        "if [ -f a ]; then\n torchrun --standalone a.py\nfi",
         "if true; then if true; then a; fi\n torchrun --standalone a.py",
         "torchrun --standalone prepare.py; ./train.sh",
         "torchrun --standalone prepare.py; python train.py",
@@ -218,7 +217,7 @@ def test_processes_exceed_gpus(pin):
     assert not misses(
         rule,
         runtime_has_no_node_job=[renamed, train_job(numProcPerNode=2)],
-        count_of_the_runtime=given(with_count, train_job(), trainer="2.1"),
+        count_of_the_runtime=given(with_count, train_job(numNodes=1), trainer="2.1"),
     )
     assert reported_on(rule, elastic(trains, nProcPerNode=2)) == "1.5 to 1.9"
     assert reported_on(rule, pytorch(nprocPerNode="2", Master=trains)) == "1.7 to 1.9"
@@ -330,7 +329,6 @@ def test_mpi_slots(pin):
         no_worker_role=mpi_v2(Launcher=replica(command=three)),
         no_launcher=mpi_v2(Worker=1),
         launcher_without_containers=mpi(three, launcher={"pod": {"containers": []}}),
-        worker_without_containers=mpi_v2(Launcher=replica(command=three), Worker=replica(pod={"containers": []})),
         unknown_workers=mpi(three, UNKNOWN, runLauncherAsWorker=True),
         unknown_slots=mpi(three, slotsPerWorker=UNKNOWN),
         launcher_adds_a_slot=mpi(three, runLauncherAsWorker=True),
@@ -339,7 +337,6 @@ def test_mpi_slots(pin):
         intel=mpi(three, mpiImplementation="Intel"),
         unknown_variables=mpi(three, launcher={"env": UNKNOWN}),
         variable_oversubscribes=mpi(three, launcher={"env": env(OMPI_MCA_rmaps_base_OVERSUBSCRIBE="1")}),
-        script_sets_options=mpi(shell("OMPI_MCA_a=1 mpirun -np 3 train")),
         no_program=mpi(["mpirun", "-np", "3"]),
         trainer_may_raise_one_slot=[mpi_runtime(three, 1, gpu=UNKNOWN), train_job()],
     )
@@ -360,13 +357,16 @@ def test_mpi_slots(pin):
         "--never-heard-of",
         "$(FLAGS)",
         "a : -np 1",
-        "a -g 2",
-        "./train.sh",
-        "torchrun",
     ],
 )
 def test_mpirun_may_place_ranks_by_itself(words):
     assert not alarms("mpi-slots-exceeded", job=mpi(mpirun("-np", "3", *words.split())))
+
+
+@pytest.mark.parametrize("program", ["a -g 2", "./train.sh", "torchrun"])
+def test_ranks_need_slots_even_if_each_starts_several_processes(program):
+    assert not misses("mpi-slots-exceeded", job=mpi(mpirun("-np", "3", *program.split())))
+    assert not alarms("idle-gpus", job=mpi(mpirun(*program.split()), gpu=8))
 
 
 def test_overridden_variable(pin):

@@ -9,6 +9,8 @@ from jobs_lint.kinds.training_operator.hosts import master_hosts
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kinds.training_operator.selectors import operator_selectors
 from jobs_lint.kubernetes.workloads import Workload
+from jobs_lint.launch.rendezvous import rendezvous_of
+from jobs_lint.launch.runs import JobRun
 from jobs_lint.schemas.walk import validate
 from jobs_lint.views.base import Context, Origin, Resource, View
 
@@ -30,12 +32,16 @@ def build(candidates: Sequence[Candidate], context: Context, wrapper: str = "") 
 
 
 def views_of(resource: Resource) -> Iterator[View]:
-    """All that rules may visit in an object: its parts, and its references to the operator's jobs."""
+    """All that rules may visit in an object: its parts, what it runs, and its references to the operator's jobs."""
     yield resource
     yield from resource.parts()
     if isinstance(resource, Workload | Experiment):
         yield from operator_selectors(resource)
     if isinstance(resource, Workload):
         yield from master_hosts(resource)
+    if isinstance(resource, Workload) and not resource.is_template:
+        yield (job_run := JobRun(resource))
+        yield from job_run.parts()
+        yield from rendezvous_of(job_run)
     if isinstance(resource, PyTorchJob) and resource.elastic_policy["metrics"]:
         yield Scaling(resource.elastic_policy, resource)

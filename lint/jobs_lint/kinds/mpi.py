@@ -1,7 +1,5 @@
 """The MPIJob: v1 is the training operator's, and v2beta1 the MPI operator's."""
 
-from collections.abc import Iterator
-
 from jobs_lint.kinds.records import KindRecord, Served, Version
 from jobs_lint.kinds.training_operator.jobs import (
     FAMILY,
@@ -14,11 +12,8 @@ from jobs_lint.kinds.training_operator.jobs import (
 )
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import HostFile
-from jobs_lint.launch.commands import UNKNOWN
-from jobs_lint.launch.processes import Launch, command_of
 from jobs_lint.schemas.shapes import MPI_OPERATOR, Consumer, SchemaRelease, Shape, definition
 from jobs_lint.targets import OPERATOR, Targets
-from jobs_lint.views.base import View
 from jobs_lint.views.numbers import Number, number_at
 
 
@@ -39,16 +34,6 @@ class MPIJob(TrainingJob):
 
     def default_count(self, role: str) -> int:
         return 0 if role == "Worker" else 1
-
-    def parts(self) -> Iterator[View]:
-        yield from super().parts()
-        launcher, worker = self.replicas.get("Launcher"), self.replicas.get("Worker")
-        if not (launcher and worker and launcher.main_container and worker.main_container):
-            return
-        implementation, container = self.spec["mpiImplementation"], launcher.main_container
-        command = command_of(container) if implementation.absent or implementation.text == "OpenMPI" else UNKNOWN
-        hosts, gpus, slots = self.host_count(container, worker), worker.main_container.gpus, self.spec["slotsPerWorker"]
-        yield Launch(self, container, command, hosts, gpus, slots, is_mpi=True, default=1)
 
     @property
     def host_file(self) -> HostFile | None:

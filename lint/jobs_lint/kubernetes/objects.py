@@ -7,6 +7,7 @@ from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import GroupKind, Origin, Resource
 
 SERVICE, NAMESPACE = GroupKind("", "Service"), GroupKind("", "Namespace")
+CONFIG_MAP = GroupKind("", "ConfigMap")
 
 
 def group_of(api_version: str) -> str:

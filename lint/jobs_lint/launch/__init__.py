@@ -1,1 +1,4 @@
-"""What a container runs."""
+"""What a container runs.
+
+env and $(VAR) → shell → launcher → nodes, processes, rank and address → rules
+"""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from jobs_lint.kinds.flyte import FlyteTask, field
 from jobs_lint.kinds.training_operator.jobs import Replica
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
-from jobs_lint.launch.processes import command_of
+from jobs_lint.launch.runs import JobRun
 from jobs_lint.rule import Fix, Problem, Put, Remove, SetValue, Severity, plural, unsafe_fix, written
-from jobs_lint.views.numbers import Number, is_count
+from jobs_lint.views.numbers import Number
 from jobs_lint_rules.groups import ELASTIC
 
 _RELIES_ON_MASTER = r"MASTER_|RANK|WORLD_SIZE|-master-|nnodes"
@@ -52,10 +52,10 @@ def master_in_elastic_job(job: PyTorchJob) -> Iterator[Problem]:
 
 
 def _seats(job: PyTorchJob) -> Number | None:
-    for replica in job.all_replicas:
-        if flag := command_of(replica.main_container).flags.get("nnodes"):  # the flag beats the policy
-            most = flag.value.rpartition(":")[2]
-            return Number(int(most), flag.node) if is_count(most) else None
+    for launch in (launch for run in JobRun(job).first_pods for launch in run.launches):
+        nodes = launch.nodes
+        if nodes.flag and not nodes.is_injected:  # the flag beats the policy
+            return Number(launch.node_range[1], nodes.place.node) if launch.node_range and nodes.place else None
     return None if job.overrides_node_count else job.bound("maxReplicas")
 
 

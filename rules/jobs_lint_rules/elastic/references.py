@@ -1,7 +1,7 @@
 """References to a Master that is not there."""
 
-import re
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.hosts import MasterHost
@@ -9,13 +9,14 @@ from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kinds.training_operator.labels import CURRENT_KEYS, JOB_ROLE, REPLICA_TYPE, meaning, operator_labels
 from jobs_lint.kinds.training_operator.pytorch import MASTER_VARIABLES, PyTorchJob
 from jobs_lint.kinds.training_operator.selectors import Selector
-from jobs_lint.kubernetes.pods import Container
-from jobs_lint.launch.commands import shell_script, sources_a_file
+from jobs_lint.launch.evaluation import SHELLS
+from jobs_lint.launch.kubelet import environment_of, words_of
+from jobs_lint.launch.runs import PodRun
+from jobs_lint.launch.values import Note, Place
 from jobs_lint.rule import OPERATOR, Node, Problem, Severity, code
 from jobs_lint_rules.groups import ELASTIC
 
-# Printing a variable does no harm.
-_COMMENT_OR_ECHO = r"""(?<![^\s;&])(?:#[^\n]*|(?:echo|printf) (?:"[^"\n]*"|[^\n;&"])*)"""
+_ONLY_PRINT = ("echo", "printf")
 
 
 @ELASTIC.rule(Severity.ERROR, supersedes=("deprecated-label",))
@@ -33,37 +34,41 @@ def missing_master_reference(host: MasterHost) -> Iterator[Problem]:
 
 
 @missing_master_reference.also
-def _in_variable(job: PyTorchJob) -> Iterator[Problem]:
-    if not job.lacks("Master"):
+def _in_variable(run: PodRun) -> Iterator[Problem]:
+    job = run.job
+    if not isinstance(job, PyTorchJob) or not job.lacks("Master"):
         return
-    for container in (container for pod in job.pods for container in pod.all_containers):
-        for name, place in _variables_read(container, MASTER_VARIABLES):
+    for name, place in _variables_read(run):
+        if name in MASTER_VARIABLES and not run.container.may_define(name):
             advice = "remove the flag: torchrun reads elasticPolicy" if job.elastic_policy else "add a Master"
             yield Problem(place, f"{code(name)} is not set, because the job has no Master", f"{advice}, or define it")
 
 
-def _variables_read(container: Container, names: tuple[str, ...]) -> Iterator[tuple[str, Node]]:
-    words = container.words
-    values = [one for one in (*words, *(item["value"] for item in container.env)) if "$" in one.text]
-    if not values:
-        return
-    script = shell_script(words)
-    live = re.sub(_COMMENT_OR_ECHO, "", script.text) if script else ""
-    for name in (name for name in names if not container.may_define(name)):
-        for word in values:
-            if re.search(rf"(?<!\$)\$\({name}\)", live if word is script else word.text):
-                yield name, word.part(name)
-        # In a template, `$RANK` may be filled in before the shell sees it.
-        if script and not container.resource.context.document.templated and _shell_reads(live, name):
-            yield name, script.part(name)
+def _variables_read(run: PodRun) -> Iterator[tuple[str, Node]]:
+    """Those that are not set. Printing one does no harm."""
+    programs = [
+        program for program in run.trace.programs if program.name not in (*_ONLY_PRINT, *SHELLS, "[", "[[", "test")
+    ]
+    words = [word for program in programs for word in program.words]
+    if not run.trace.scripts:
+        words += words_of(run.container, environment_of(run.container, run.group, run.index))
+    words += environment_of(run.container, run.group, run.index).variables.values()
+    words += (value for program in programs for value in program.environment.variables.values())
+    for part in (part for word in words for part in word.parts):
+        is_reference = part.note is Note.UNEXPANDED and (part.text or "").startswith("$(")
+        place = part.written if is_reference else part.use
+        if place and (is_reference or part.note is Note.UNSET):
+            yield part.variable, _name_in(place, part.variable)
+    # A shell takes a reference that Kubernetes leaves for a command.
+    for program, following in zip_longest(run.trace.programs, run.trace.programs[1:]):
+        is_printed = following and following.name in _ONLY_PRINT
+        if program.circumstances.is_substituted and not is_printed and (place := program.words[0].use):
+            yield program.name, place.node
 
 
-def _shell_reads(script: str, name: str) -> bool:
-    is_given = rf"""\b{name}:?=(?!"?\$\{{?{name}\b[^:-])|\b(?:for|read) {name}\b|(?:\[|test) -[nz] "?\$\{{?{name}"""
-    if name not in script or "<<" in script or sources_a_file(script) or re.search(is_given, script):
-        return False
-    # Single quotes keep a variable for a child process.
-    return bool(re.search(rf"(?<!\\)\$(?:{name}\b|\{{{name}\}})", re.sub("'[^']*'", "", script)))
+def _name_in(place: Place, name: str) -> Node:
+    start = place.string.text.find(name, place.start, place.end)
+    return (place if start < 0 else Place(place.string, start, start + len(name))).node
 
 
 @missing_master_reference.also

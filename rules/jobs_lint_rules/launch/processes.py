@@ -3,44 +3,69 @@
 import re
 from collections.abc import Iterator
 
-from jobs_lint.launch.commands import Launcher
-from jobs_lint.launch.processes import Launch
+from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.launch.launchers.base import Launch
+from jobs_lint.launch.launchers.mpirun import Mpirun
+from jobs_lint.launch.launchers.torchrun import Torchrun
+from jobs_lint.launch.runs import PodRun
 from jobs_lint.rule import Problem, Severity, code, plural
+from jobs_lint.views.numbers import Number, number_at
+from jobs_lint_rules._launch import about, as_certain_as
 from jobs_lint_rules.groups import LAUNCH
 
 
 @LAUNCH.rule(Severity.ERROR)
-def invalid_process_count(launch: Launch) -> Iterator[Problem]:
-    """`nprocPerNode` is a value that torchrun does not take.
+def invalid_process_count(launch: Torchrun) -> Iterator[Problem]:
+    """The number of processes is a value that torchrun does not take.
 
-    The operator passes the string on unchecked, and torchrun aborts in every pod.
+    The operator passes `nprocPerNode` on unchecked, and torchrun aborts in every pod.
     """
-    setting, command = launch.setting, launch.command
-    is_read = command.launcher is Launcher.TORCHRUN and command.complete and "nproc-per-node" not in command.flags
-    if is_read and setting.text and not re.fullmatch(r"auto|[a-z]{1,2}pu|0*[1-9]\d*", setting.text):
-        yield Problem(
-            setting, f"torchrun cannot start {code(setting.text)} processes", "use a number above 0, or `auto`"
-        )
+    processes = launch.processes
+    if processes.text is not None and not re.fullmatch(r"auto|[a-z]{1,2}pu|0*[1-9]\d*", processes.text):
+        message = f"torchrun cannot start {code(processes.text)} processes"
+        yield about(processes, launch, message, "use a number above 0, or `auto`")
 
 
 @LAUNCH.rule(Severity.WARNING)
 def processes_exceed_gpus(launch: Launch) -> Iterator[Problem]:
     """A pod starts more processes than it has GPUs.
 
-    Each process takes the GPU of its local rank, so the surplus ones fail with "invalid device ordinal".
+    Each process takes the GPU of its local rank, so the surplus ones fail with "invalid device ordinal". Only the
+    GPUs in `CUDA_VISIBLE_DEVICES` count.
     """
-    processes, gpus = launch.processes, launch.gpus
-    if processes and gpus and processes.value > gpus.value > 0 and not _fewer_ranks(launch):
-        message = f"{launch.setting_name} starts {processes.value} processes in a pod with {plural(gpus.value, 'GPU')}"
-        yield Problem(processes.node, message, f"set it to {gpus.value}, or raise the limit", {gpus.node: "the GPUs"})
+    processes, gpus, visible = launch.processes, _gpus(launch), launch.visible_gpus
+    if not processes.number or _leaves_slots_empty(launch, gpus):
+        return
+    starts = f"{processes.label} {'' if processes.label.endswith('=') else 'starts '}{processes.number} processes"
+    if gpus and processes.number > gpus.value > 0:
+        message = f"{starts} in a pod with {plural(gpus.value, 'GPU')}"
+        yield about(processes, launch, message, f"{_to_use(launch, gpus)}, or raise the limit", {gpus.node: "the GPUs"})
+    elif visible and visible.text and not isinstance(launch, Mpirun) and gpus and gpus.value:
+        count = len(visible.text.split(","))
+        if re.fullmatch(r"\d+(,\d+)*", visible.text) and processes.number > count:
+            message = f"{starts}, and CUDA_VISIBLE_DEVICES shows them {plural(count, 'GPU')}"
+            yield about(visible, launch, message, "list a GPU for each process, or remove it")
 
 
-def _fewer_ranks(launch: Launch) -> bool:
-    """Whether mpirun's `-np` may leave slots empty."""
-    flag, pods, gpus = launch.command.flags.get("np"), launch.pods, launch.gpus
-    if not flag:
+def _gpus(launch: Launch) -> Number | None:
+    """Those of a pod that runs its ranks."""
+    host_file = launch.run.job.host_file
+    if launch.meets_at_rendezvous:
+        return None if host_file else launch.run.container.gpus
+    container = host_file.worker if host_file else launch.run.container
+    return container.gpus if container else None
+
+
+def _to_use(launch: Launch, gpus: Number) -> str:
+    is_total = launch.processes.label.endswith("=") and launch.node_range
+    return f"set it to {gpus.value * launch.node_range[0] if is_total and launch.node_range else gpus.value}"
+
+
+def _leaves_slots_empty(launch: Launch, gpus: Number | None) -> bool:
+    if not isinstance(launch, Mpirun) or not launch.ranks:
         return False
-    return not (flag.number and pods and gpus) or flag.number.value <= pods.value * gpus.value
+    ranks, pods = launch.ranks.number, launch.nodes.number
+    return not (ranks and pods and gpus) or ranks <= pods * gpus.value
 
 
 @LAUNCH.rule(Severity.WARNING)
@@ -48,46 +73,69 @@ def idle_gpus(launch: Launch) -> Iterator[Problem]:
     """A pod holds more GPUs than it starts processes.
 
     With one process for each GPU, the usual way, the others are paid for and sit idle. A process that drives
-    several GPUs by itself can ignore this.
+    several GPUs by itself can ignore this. accelerate's `--num_processes` counts those of all the machines. Nothing
+    is said where another program in the pod may use the other GPUs.
     """
-    processes, gpus, pods = launch.processes, launch.gpus, launch.pods
-    if not (processes and gpus and 0 < processes.value < gpus.value):
+    processes, gpus, pods = launch.processes, _gpus(launch), _pods(launch)
+    if not (processes.number and gpus and processes.number < gpus.value) or _others_may_use_gpus(launch):
         return
-    count = pods.value if pods else 1
-    flag = launch.command.flags.get("np")
-    if flag and not (flag.number and flag.number.value <= count * processes.value):
+    if processes.is_default and not isinstance(launch, Mpirun):
+        label = f"the default {processes.label}"
+    else:
+        label = processes.label
+    count, ranks = pods or 1, launch.ranks if isinstance(launch, Mpirun) else None
+    if ranks and not (ranks.number and ranks.number <= count * processes.number):
         return  # `mpi-slots-exceeded`, or unknown
-    used = f"uses only {count * processes.value} of {count * gpus.value}"
     held = f"{plural(count, 'pod')} × {gpus.value} GPUs" if pods else f"each pod has {gpus.value} GPUs"
-    message = f"{held}, but {launch.setting_name} {processes.value} {used}"
-    yield Problem(processes.node, message, f"set it to {gpus.value}, or lower the limit", {gpus.node: "the GPUs"})
+    message = f"{held}, but {label} {processes.number} uses only {count * processes.number} of {count * gpus.value}"
+    yield about(processes, launch, message, f"{_to_use(launch, gpus)}, or lower the limit", {gpus.node: "the GPUs"})
+
+
+def _pods(launch: Launch) -> int | None:
+    if not launch.meets_at_rendezvous:
+        return launch.nodes.number
+    run = launch.run
+    count = run.job.peer_count if run.job.peer_count or isinstance(run.job, PyTorchJob) else run.group.count
+    return count.value if count else None
+
+
+def _others_may_use_gpus(launch: Launch) -> bool:
+    run = launch.run
+    has_a_server = any(one.circumstances.is_background and one is not launch.program for one in run.working_programs)
+    is_narrowed = "CUDA_VISIBLE_DEVICES" in launch.program.environment.variables
+    return has_a_server or is_narrowed or not run.is_the_only_training(launch)
 
 
 @LAUNCH.rule(Severity.WARNING)
-def nproc_without_launcher(launch: Launch) -> Iterator[Problem]:
+def nproc_without_launcher(run: PodRun) -> Iterator[Problem]:
     """`nprocPerNode` is above 1, but the command is plain Python.
 
     Only torchrun reads that setting. One process starts in each pod, and `WORLD_SIZE` counts processes that
-    never join.
+    never join. Nothing is said about a program that is told how many devices to use, as Lightning is.
     """
-    declared = launch.declared
-    if declared and declared.value > 1 and not launch.is_mpi and launch.command.launcher is Launcher.PYTHON:
-        message = f"{launch.setting.name} is {declared.value}, but plain `python` starts 1 process in each pod"
-        related = {launch.container.node["command"]: "the command"}
-        yield Problem(declared.node, message, "start the script with `torchrun`", related)
+    injected = run.group.injected_variables(run.container)
+    if "PET_NNODES" not in injected or "PET_NPROC_PER_NODE" not in injected:
+        return
+    setting = injected["PET_NPROC_PER_NODE"].place
+    count = number_at(setting) if setting else None
+    if count and count.value > 1 and run.plain_python and run.container is run.group.pod.containers[0]:
+        message = f"{count.node.name} is {count.value}, but plain `python` starts 1 process in each pod"
+        related = {run.container.node["command"]: "the command"}
+        yield Problem(count.node, message, "start the script with `torchrun`", related)
 
 
 @LAUNCH.rule(Severity.ERROR)
-def mpi_slots_exceeded(launch: Launch) -> Iterator[Problem]:
+def mpi_slots_exceeded(launch: Mpirun) -> Iterator[Problem]:
     """mpirun asks for more processes than the workers have slots.
 
     Open MPI stops with "There are not enough slots available", after all the workers have been scheduled.
     """
-    flag, pods, slots = launch.command.flags.get("np"), launch.pods, launch.declared
-    ranks = flag.number if flag else None
-    if ranks and pods and slots and 0 < pods.value * slots.value < ranks.value and launch.uses_operator_slots:
+    host_file, ranks = launch.host_file, launch.ranks
+    if not (host_file and ranks and ranks.number and launch.uses_operator_slots):
+        return
+    pods, slots = host_file.hosts, host_file.slots
+    if pods and slots and 0 < pods.value * slots.value < ranks.number:
         supply = f"{plural(pods.value, 'worker')} × {plural(slots.value, 'slot')} make {pods.value * slots.value}"
         related = {one.node: note for one, note in ((pods, "the workers"), (slots, "the slots")) if one.node}
-        yield Problem(
-            ranks.node, f"mpirun asks for {ranks.value} processes, but {supply}", "lower it, or add slots", related
-        )
+        message = f"mpirun asks for {ranks.number} processes, but {supply}"
+        yield as_certain_as(about(ranks, launch, message, "lower it, or add slots", related), launch.run)

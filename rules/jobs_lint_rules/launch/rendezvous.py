@@ -1,18 +1,23 @@
-"""The pods cannot form one group."""
+"""The pods have no address at which they can find each other."""
 
 import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.kubernetes.objects import SERVICE
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.kubernetes.workloads import Workload
-from jobs_lint.launch.commands import Launcher
-from jobs_lint.launch.processes import Launch, command_of
-from jobs_lint.rule import Problem, Severity, plural
-from jobs_lint.views.numbers import is_count
+from jobs_lint.launch.launchers.base import Launch
+from jobs_lint.launch.launchers.deepspeed import DeepSpeed
+from jobs_lint.launch.launchers.options import Option
+from jobs_lint.launch.rendezvous import Rendezvous, calls_itself
+from jobs_lint.launch.runs import JobRun
+from jobs_lint.launch.values import UNKNOWN, Note
+from jobs_lint.rule import Problem, Severity, code
+from jobs_lint_rules._launch import about, as_certain_as, shown
 from jobs_lint_rules.groups import LAUNCH
 
 _OWN_RENDEZVOUS = r"(?i)rdzv|master[-_]?(addr|ip)|init[-_]method|dist[-_]url|standalone|nnodes|tcp://|file://|-worker-0"
+_MOST_HOST_NAMES = 4096
 
 
 @LAUNCH.rule(Severity.WARNING)
@@ -26,69 +31,123 @@ def no_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
     if not (worker and job.elastic_policy.absent and job.lacks("Master") and job.release >= (1, 4)):
         return
     count, container = worker.count, worker.main_container
-    if count and count.value > 1 and container and not _may_meet_by_itself(container):
+    if count and count.value > 1 and container and not _may_meet_by_itself(container, job):
         message = f"{count.value} Workers have no Master and no elasticPolicy, so they cannot find each other"
         advice = "make one of them a Master, or add an elasticPolicy"
         yield Problem(worker.key, message, advice, {count.node: "the count"})
 
 
-def _may_meet_by_itself(container: Container) -> bool:
-    if not command_of(container).complete or container.may_define("MASTER_ADDR"):
+def _may_meet_by_itself(container: Container, job: PyTorchJob) -> bool:
+    if container.may_define("MASTER_ADDR") or not (run := JobRun(job).of(container)):
         return True
-    nodes = [*container.words, *(node for name_and_value in container.variables() for node in name_and_value)]
-    return any(re.search(_OWN_RENDEZVOUS, node.text) for node in nodes)
+    # Only plain Python and torchrun are known to need the operator's variables.
+    has_torchrun = any(launch.launcher == "torchrun" and launch.line.is_complete for launch in run.launches)
+    if not (has_torchrun or run.plain_python) or any(one.environment.is_open for one in run.working_programs):
+        return True
+    texts = [node.text for node in (*container.words, *(node for pair in container.variables() for node in pair))]
+    return any(re.search(_OWN_RENDEZVOUS, text) for text in (*texts, *(one.text.outline for one in run.trace.scripts)))
 
 
 @LAUNCH.rule(Severity.ERROR)
-def launcher_flag_conflict(launch: Launch) -> Iterator[Problem]:
-    """A torchrun flag contradicts the number of pods.
+def unreachable_rendezvous(rendezvous: Rendezvous) -> Iterator[Problem]:
+    """The address at which the nodes are to meet leads to no other pod.
 
-    A flag beats what the operator sets. With `--nnodes` too high the pods wait for nodes that never come, with
-    it too low the rest are left out, and with `--standalone` each pod trains or waits alone.
+    A loopback address or the pod's own name works only on the node that hosts the rendezvous. The `c10d` backend
+    and `tune run` ignore the master's address, and use localhost without an endpoint. A host name must be one
+    that a pod really gets. Every node waits, holding its GPUs, until the time-out.
     """
-    pods, flags = launch.pods, launch.command.flags
-    if launch.command.launcher is not Launcher.TORCHRUN or launch.is_mpi or not pods:
+    if not _is_meant_for_several_nodes(rendezvous):
         return
-    related = {pods.node: "the pods"} if pods.node else {}
-    if flag := flags.get("standalone"):
-        if pods.value > 1 and _is_one_group(launch.job):
-            message = f"with --standalone the {pods.value} pods never train together"
-            yield Problem(flag.node, message, _instead_of_standalone(launch.job, pods.value), related)
-    elif (flag := flags.get("nnodes")) and (outcome := _outcome_of_node_count(flag.value, pods.value, launch.job)):
-        message = f"--nnodes is {flag.value}, but the job has {plural(pods.value, 'pod')}, so {outcome}"
-        is_injected = _is_injected("PET_NNODES", launch.job)
-        advice = "remove the flag: the operator sets the number" if is_injected else f"set it to {pods.value}"
-        yield Problem(flag.node, message, advice, related)
+    for launch in _calling_themselves(rendezvous):
+        yield as_certain_as(_calls_itself(launch, rendezvous), launch.run)
+    for launch in rendezvous.leaders:
+        if meant := _host_that_was_meant(launch):
+            message = f"no pod of this job has the host name {code(launch.host.text)}"
+            yield as_certain_as(about(launch.host, launch, message, f"use {code(meant)}"), launch.run)
 
 
-def _is_injected(variable: str, job: Workload) -> bool:
-    return any(variable in group.injected_variables(one) for group in job.groups for one in group.pod.containers)
+def _is_meant_for_several_nodes(rendezvous: Rendezvous) -> bool:
+    pods, first = rendezvous.pods, rendezvous.leaders[0]
+    if not pods or pods.value < 2 or any(launch.standalone for launch in rendezvous.leaders):
+        return False
+    if first.nodes.is_injected and not rendezvous.is_joined:  # `no-rendezvous`
+        return False
+    return bool(first.node_range and first.node_range[0] > 1)
 
 
-def _instead_of_standalone(job: Workload, pods: int) -> str:
-    # Before 1.7 a job with a Master gets its address and ranks only under names that torchrun does not read.
-    if _is_injected("MASTER_ADDR", job) and not _is_injected("PET_NNODES", job):
-        return f"use `--nnodes={pods} --node_rank=$(RANK) --master_addr=$(MASTER_ADDR) --master_port=$(MASTER_PORT)`"
-    return "remove the flag"
+def _calling_themselves(rendezvous: Rendezvous) -> list[Launch]:
+    launches = [launch for launch in rendezvous.members if calls_itself(launch)]
+    static = [launch for launch in launches if launch.backend.text == "static" and launch.rank.number]
+    elected = [launch for launch in launches if launch.backend.text == "c10d"]
+    return static + (elected if len(elected) > 1 else [])
 
 
-def _is_one_group(job: Workload) -> bool:
-    """Workers with no rendezvous from the operator may be meant to run apart."""
-    return not isinstance(job, PyTorchJob) or bool(job.elastic_policy) or "Master" in job.replicas
+def _calls_itself(launch: Launch, rendezvous: Rendezvous) -> Problem:
+    host, first = launch.host, rendezvous.leaders[0].run
+    injected = first.group.injected_variables(first.container)
+    address = next((f"${name}" for name in ("PET_MASTER_ADDR", "MASTER_ADDR") if name in injected), None)
+    meant = code(address or first.group.host_name(0) or "the first pod's host name")
+    if host.is_default:
+        message = f"{launch.launcher} is given no {host.label}, so each pod waits for the others on its own machine"
+        return about(host, launch, message, f"add `{host.label}`, with {meant}")
+    what = code(host.text) if not host.value.noted(Note.OWN_ADDRESS) else "each pod's own address"
+    return about(host, launch, f"{host.label} is {what}, so the other pods never reach the first", f"use {meant}")
 
 
-def _outcome_of_node_count(nnodes: str, pods: int, job: Workload) -> str | None:
-    """None if the pods fit it, or may."""
-    bounds = nnodes.split(":")
-    if not all(map(is_count, bounds)):
+def _host_that_was_meant(launch: Launch) -> str | None:
+    """For a host that is made of the job's name and a role's, and that no pod and no Service has."""
+    job, host = launch.run.job, launch.host.text or ""
+    label, spec = host.partition(".")[0], launch.run.group.pod.spec
+    if launch.host.is_injected or not job.name or not (spec["dnsConfig"].absent and spec["hostAliases"].absent):
         return None
-    is_short, is_over = pods < int(bounds[0]), pods > int(bounds[-1]) and _is_one_group(job)
-    if not (is_short or is_over):
-        return None
-    if isinstance(job, PyTorchJob) and job.elastic_policy:
-        # With a Master, too many pods is `master-in-elastic-job`.
-        if job.elastic_policy["metrics"] or job.is_scaled_from_outside or (is_over and "Master" in job.replicas):
+    for group in job.groups:
+        stem = "-".join(filter(None, (job.name.text, group.role.lower())))
+        count = group.largest_count
+        if not re.fullmatch(rf"{re.escape(stem)}(-\d+){{{0 if group.role else 1},2}}", label):
+            continue
+        if not count or count.value > _MOST_HOST_NAMES or not group.host_name(0):
             return None
-    if not is_short:
-        return "they do not train together"
-    return "it waits for the rest forever" if pods == 1 else "they wait for the rest forever"
+        names = (group.host_name(index) for index in range(count.value))
+        if any(f"{host}.".startswith(f"{name}.") for name in names) or job.neighbours.named(SERVICE, label).may_exist:
+            return None
+        return group.host_name(0)
+    return None
+
+
+@unreachable_rendezvous.also
+def _without_host_file(launch: DeepSpeed) -> Iterator[Problem]:
+    nodes = launch.nodes
+    if nodes.number and nodes.number > 1 and launch.lacks_host_file:
+        message = f"{nodes.label} is {shown(nodes)}, and deepspeed refuses more than 1 node without a host file"
+        yield about(
+            nodes._replace(value=UNKNOWN), launch, message, "start the script with `torchrun`, or use an MPIJob"
+        )
+
+
+@LAUNCH.rule(Severity.ERROR)
+def rendezvous_mismatch(rendezvous: Rendezvous) -> Iterator[Problem]:
+    """A job's roles disagree on the rendezvous.
+
+    With another port, backend or `--rdzv-id`, they wait for each other in different places until the time-out.
+    The number of processes may differ between them.
+    """
+    first, *others = rendezvous.leaders
+    if not _is_meant_for_several_nodes(rendezvous):
+        return
+    for other in others:
+        pairs = [("backend", first.backend, other.backend), ("port", first.port, other.port)]
+        if first.backend.text == "c10d":
+            pairs.append(("id", first.run_id, other.run_id))
+        for noun, own, theirs in pairs:
+            if None not in (own.text, theirs.text) and own.text != theirs.text:
+                yield as_certain_as(_disagreement(noun, (first, own), (other, theirs)), first.run)
+                break
+
+
+def _disagreement(noun: str, *sides: tuple[Launch, Option]) -> Problem:
+    # It lands on the side that is written, and on the later one if both are.
+    (other, theirs), (launch, own) = sorted(sides, key=lambda side: not (side[1].is_injected or side[1].is_default))
+    roles = launch.run.group.role, other.run.group.role
+    message = f"the rendezvous {noun} is {code(own.text)} for {roles[0]} and {code(theirs.text)} for {roles[1]}"
+    related = {theirs.place.node: f"that of {roles[1]}"} if theirs.place else {}
+    return about(own, launch, f"{message}, so they never meet", f"use {code(theirs.text)} in both", related)

@@ -11,8 +11,6 @@ from jobs_lint.kinds.trainer.runtimes import DEFAULT_RUNTIME_KIND, TRAINER_GROUP
 from jobs_lint.kinds.trainer.stock import stock_runtime
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import HostFile, PodGroup, Workload
-from jobs_lint.launch.commands import Launcher, read_command
-from jobs_lint.launch.processes import Launch
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.targets import TRAINER
 from jobs_lint.views.base import Origin, View
@@ -55,7 +53,11 @@ class TrainJob(Workload):
         if not (plan and plan.framework == "mpi"):
             return None
         worker = next((group.pod.container("node") for group in self.groups if group.role == "node"), None)
-        return HostFile(mpi.hosts(plan), mpi.slots(plan), worker, "OpenMPI", launcher_is_a_host=plan.launcher_is_a_node)
+        slots, gpus = mpi.slots(plan), worker.gpus if worker else None
+        # Some releases raise a single slot to the workers' GPU count, so one slot says nothing there.
+        if slots and slots.value == 1 and plan.release > (2, 0) and not (gpus and gpus.value <= 1):
+            slots = None
+        return HostFile(mpi.hosts(plan), slots, worker, "OpenMPI", launcher_is_a_host=plan.launcher_is_a_node)
 
     @property
     def deciding_group(self) -> PodGroup | None:
@@ -75,8 +77,6 @@ class TrainJob(Workload):
         if self.trainer:
             yield self.container
         yield from self.initializers
-        if launch := self._launch_with(self.runtime) if self.runtime else self._launch_alone():
-            yield launch
 
     @property
     def hides_patches(self) -> bool:
@@ -113,32 +113,6 @@ class TrainJob(Workload):
         """A namesake of the other kind counts, and so does a runtime whose name is a template."""
         has_namesake = self.neighbours.named(Runtime, self.anchor.text).may_exist
         return has_namesake or "" in self.neighbours.names(ClusterRuntime, Scope.REPOSITORY)
-
-    def _launch_alone(self) -> Launch | None:
-        """What the job gives by itself holds with any runtime."""
-        command = read_command(self.trainer["command"], self.trainer["args"])
-        if command.launcher is not Launcher.TORCHRUN:
-            return None
-        gpus = self.container.gpus if self.container.resources else None
-        nodes = number_at(self.trainer["numNodes"])
-        return Launch(self, self.container, command, nodes, gpus, self.trainer["numProcPerNode"])
-
-    def _launch_with(self, runtime: Runtime) -> Launch | None:
-        base = runtime.trainer_jobs[-1].pod.container("node") if runtime.trainer_jobs else None
-        if not base or not (runtime.policy["torch"] or runtime.policy["mpi"]):
-            return None
-        is_mpi = bool(runtime.policy["mpi"])
-        command = read_command(self._own_or(base.node, "command"), self._own_or(base.node, "args"))
-        pods = number_at(self._own_or(runtime.policy, "numNodes"), 1)
-        setting = self._own_or(runtime.policy["mpi" if is_mpi else "torch"], "numProcPerNode")
-        worker = runtime.job("node")
-        worker_container = (worker and worker.pod.container("node")) or base
-        gpus = worker_container.gpus if self.container.resources.absent else self.container.gpus
-        launch = Launch(self, self.container, command, pods, gpus, setting, is_mpi=is_mpi)
-        # Trainer may raise a single MPI slot to the GPU count, so one slot says nothing.
-        if is_mpi and launch.declared and launch.declared.value == 1 and not (gpus and gpus.value <= 1):
-            launch.declared = None
-        return launch
 
     def _own_or(self, fallback: Node, field: str) -> Node:
         return fallback[field] if self.trainer[field].absent else self.trainer[field]

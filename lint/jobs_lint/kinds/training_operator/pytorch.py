@@ -1,15 +1,13 @@
 """The PyTorchJob."""
 
 import re
-from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import Injected, Variables
-from jobs_lint.launch.commands import Launcher, read_command
-from jobs_lint.launch.processes import Launch, command_of
+from jobs_lint.launch.runs import JobRun
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.views.base import Origin, View
+from jobs_lint.views.base import Origin
 from jobs_lint.views.lookups import Scope
 from jobs_lint.views.numbers import Number, number_at
 
@@ -36,12 +34,6 @@ class PyTorchJob(OperatorJob):
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
         self.elastic_policy = self.spec["elasticPolicy"]
-
-    def parts(self) -> Iterator[View]:
-        yield from super().parts()
-        setting, pods = self.process_setting, self.pod_count
-        for container in self.main_containers:
-            yield Launch(self, container, command_of(container), pods, container.gpus, setting)
 
     @property
     def peer_count(self) -> Number | None:
@@ -77,21 +69,16 @@ class PyTorchJob(OperatorJob):
         return Number(0, self.elastic_policy) if self.lacks("Worker") else None
 
     @property
-    def process_setting(self) -> Node:
-        """The field from which the operator takes the number of processes in a pod."""
-        new, old = self.spec["nprocPerNode"], self.elastic_policy["nProcPerNode"]
-        if self.release == (1, 7) and "Master" not in self.replicas:
-            return old
-        return old if new.absent and self.elastic_policy and self.release >= (1, 5) else new
-
-    @property
     def plainly_runs_no_torchrun(self) -> bool:
         """With no `command`, arguments that are a whole Python line count too."""
-        commands = [
-            command_of(one) if one.node["command"] else read_command(one.node["args"], one.node["command"])
-            for one in self.main_containers
-        ]
-        return any(command.launcher in (Launcher.PYTHON, Launcher.IDLE) for command in commands)
+        job_run = JobRun(self)
+        for container in self.main_containers:
+            first = next((word.text for word in container.words), "")
+            if not container.node["command"] and re.fullmatch(r"(?:\S*/)?python[\d.]*", first):
+                return not any("launch" in word.text or "torch." in word.text for word in container.words)
+            if (run := job_run.of(container)) and run.plain_python is not None:
+                return True
+        return False
 
     @property
     def overrides_node_count(self) -> bool:

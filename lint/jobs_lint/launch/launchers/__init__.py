@@ -1,0 +1,1 @@
+"""A module for each launcher: its options, and what it makes of them."""

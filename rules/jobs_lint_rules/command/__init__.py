@@ -1,0 +1,1 @@
+"""The command is not what it looks like."""
