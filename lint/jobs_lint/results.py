@@ -47,6 +47,7 @@ class Checked(NamedTuple):
     name: str
     templated: bool
     patched: bool = False  # it is a patch, or an overlay made a part of it unknown
+    launch: str = ""  # for a job: the launch as it was understood, or why none was
 
 
 class Skipped(NamedTuple):

@@ -64,7 +64,7 @@ _RULES: dict[str, Any] = {"metavar": "RULES", "multiple": True, "callback": _nam
 @click.option("--stdin-filename", metavar="PATH", help="The path that standard input stands for.")
 @click.option("--color", type=click.Choice(["auto", "always", "never"]), default="auto", help="When to use colour.")
 @click.option("-j", "--jobs", type=click.IntRange(0), default=0, metavar="N", help="Processes.  [default: one a core]")
-@click.option("-v", "--verbose", is_flag=True, help="List every object checked and file ignored.")
+@click.option("-v", "--verbose", is_flag=True, help="List what was checked and ignored, and each job's launch.")
 @click.version_option(__version__, prog_name="jobs-lint", message="%(prog)s %(version)s")
 def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags: Any) -> int:
     """Check Kubeflow training jobs and pipeline definitions.

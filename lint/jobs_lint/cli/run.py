@@ -164,6 +164,8 @@ class Run:
         if options.verbose:
             for entry in result.checked:
                 note(plain(f"checked {entry.path}:{entry.line} {entry.kind} {entry.name}".rstrip()))
+                if entry.launch:
+                    note(plain(f"  {entry.launch}"))
             for path in sorted(result.ignored):
                 note(f"ignored {plain(path)}")
         if options.report_format == "gitlab" and not options.output:

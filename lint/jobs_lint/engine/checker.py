@@ -1,16 +1,19 @@
 """Checks one file: every document, every view in it, every rule that visits such a view."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from jobs_lint.config.settings import Profile
 from jobs_lint.engine.findings import Locator
-from jobs_lint.engine.sieve import RuleProblems, Sieve
+from jobs_lint.engine.reporter import Reporter
+from jobs_lint.engine.sieve import RuleProblems
 from jobs_lint.engine.suppressions import MARK, Suppressions
 from jobs_lint.errors import JobsLintError, Unreadable, describe_bug
-from jobs_lint.fixes.repairs import Planner, Repair
+from jobs_lint.fixes.repairs import Repair
 from jobs_lint.kinds.building import views_of
+from jobs_lint.launch.runs import JobRun
+from jobs_lint.launch.summary import describe
 from jobs_lint.results import Checked, Finding, Result, Skipped
 from jobs_lint.syntax.documents import Document, OpaqueTemplate
 from jobs_lint.syntax.extents import Extent, split, split_block
@@ -35,7 +38,9 @@ class FileCheck:
         self._keep_repairs = keep_repairs  # a repair holds on to its document's tree
         self._repairs: dict[Finding, Repair] = {}
         self._broken: list[tuple[Extent, BadYaml | OpaqueTemplate]] = []
-        self._suppressions = Suppressions(source, profile.names) if MARK in source.text else None
+        self._suppressions_in = cache(lambda one: Suppressions(one, profile.names) if MARK in one.text else None)
+        self._suppressions = self._suppressions_in(source)
+        self._launches: dict[Resource, str] = {}
 
     @property
     def repairs(self) -> list[Repair]:
@@ -82,6 +87,7 @@ class FileCheck:
             self.result.fail(self.source.path, f"{describe_bug(error)}, on the document at line {line}")
 
     def _check(self, extent: Extent, depth: int) -> None:
+        self._launches = {}
         loaded = self.workspace.load(extent)
         if starts := later_objects(loaded.document):
             self._check_one_by_one(loaded.document, starts, depth)
@@ -138,10 +144,8 @@ class FileCheck:
 
     def _list(self, resource: Resource, loaded: Loaded) -> None:
         line = self.source.line_at(resource.node.start)
-        extent_of_check = loaded.document.templated, loaded.is_patched(resource)
-        self.result.checked.append(
-            Checked(self.source.path, line, resource.kind, resource.display_name, *extent_of_check)
-        )
+        entry = Checked(self.source.path, line, resource.kind, resource.display_name, loaded.document.templated)
+        self.result.checked.append(entry._replace(patched=loaded.is_patched(resource), launch=self._launches[resource]))
         if resource.target:
             self.result.targets.add(resource.targets.label(resource.target))
 
@@ -151,22 +155,24 @@ class FileCheck:
     def _problems(self, loaded: Loaded) -> list[tuple[Resource | None, RuleProblems]]:
         """For each object that has any."""
         ours, document = loaded.ours, loaded.document
-        found: list[tuple[Resource | None, RuleProblems]] = [(one, self._visit(views_of(one))) for one in ours]
+        found: list[tuple[Resource | None, RuleProblems]] = [(one, self._visit_object(one)) for one in ours]
         if document.repeats and (ours or self._lost_entry_of_ours(document)):
             found.append((ours[0] if len(ours) == 1 else None, self._visit([YamlDocument(document)])))
         return [(resource, problems) for resource, problems in found if problems]
+
+    def _visit_object(self, resource: Resource) -> RuleProblems:
+        views = list(views_of(resource))
+        self._launches[resource] = next((describe(view) for view in views if isinstance(view, JobRun)), "")
+        return self._visit(views)
 
     def _visit(self, views: Iterable[View]) -> RuleProblems:
         checks_for = self.profile.checks_for
         return [(rule, problem) for view in views for rule, check in checks_for(type(view)) for problem in check(view)]
 
     def _report(self, document: Document, by_object: list[tuple[Resource | None, RuleProblems]]) -> None:
-        sieve, planner, locator = Sieve(document), Planner(document), Locator(document.extent, document, self.profile)
+        reporter = Reporter(document, self.profile, self._suppressions_in)
         for resource, problems in by_object:
-            for rule, problem in sieve.worth_reporting(problems, resource):
-                is_generated = resource and resource.generated
-                repair = planner.plan(problem.fix) if problem.fix and not is_generated else None
-                finding = locator.finding(rule, problem, resource, repair)
+            for finding, repair in reporter.findings(problems, resource):
                 self.result.findings.append(finding)
                 if repair and self._keep_repairs:
                     self._repairs[finding] = repair
@@ -194,7 +200,9 @@ class FileCheck:
                     self._skip(f"invalid YAML on line {line}")
 
     def _suppress(self, suppressions: Suppressions) -> None:
-        self.result.findings = suppressions.unsilenced(self.result.findings)
+        own = [finding for finding in self.result.findings if finding.path == self.source.path]
+        elsewhere = [finding for finding in self.result.findings if finding.path != self.source.path]
+        self.result.findings = suppressions.unsilenced(own) + elsewhere
         if self.result.checked:
             whole = Extent(self.source, 0, len(self.source.text))
             # A finding about a comment can be suppressed too.

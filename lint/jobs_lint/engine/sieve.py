@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from jobs_lint.catalogue import Rule
 from jobs_lint.problems import Problem
 from jobs_lint.syntax.documents import Document
-from jobs_lint.views.base import Resource
 
 RuleProblems = list[tuple[Rule, Problem]]
 
@@ -15,17 +14,16 @@ class Sieve:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._seen: set[tuple[str, tuple[int, int], str]] = set()
+        self._seen: set[tuple[str, tuple[str, int, int], str]] = set()
 
-    def worth_reporting(self, problems: RuleProblems, resource: Resource | None) -> Iterator[tuple[Rule, Problem]]:
-        superseded = {(name, problem.node.span) for rule, problem in problems for name in rule.supersedes}
+    def worth_reporting(self, problems: RuleProblems) -> Iterator[tuple[Rule, Problem]]:
+        superseded = {(name, _place(problem)) for rule, problem in problems for name in rule.supersedes}
         for rule, problem in problems:
             if not self._is_rendered_together(problem):
                 continue
             # Several keys can be missing from one mapping, and all their findings point at it.
             missing_key = problem.node.name if problem.node.absent else ""
-            problem = self._in_this_document(problem, resource)
-            span = problem.node.span
+            span = _place(problem)
             repeats = {(rule.name, span, ""), (rule.name, span, missing_key)}
             if (rule.name, span) not in superseded and self._seen.isdisjoint(repeats):
                 self._seen.add((rule.name, span, missing_key))
@@ -37,8 +35,6 @@ class Sieve:
         places = [node.span[0] for node in (problem.node, *problem.related) if self._document.holds(node)]
         return all(branches.coincide(first, second) for first in places for second in places)
 
-    def _in_this_document(self, problem: Problem, resource: Resource | None) -> Problem:
-        """A fault can show in another object, such as a TrainJob's runtime, and still be this one's to settle."""
-        if not resource or self._document.holds(problem.node):
-            return problem
-        return problem._replace(node=resource.anchor, related={problem.node: "set here", **problem.related})
+
+def _place(problem: Problem) -> tuple[str, int, int]:
+    return problem.node.source.path, *problem.node.span

@@ -24,6 +24,14 @@ class _Entry:
         self.start, self.end = 0, len(node.source.text) + 1
         self.is_used = False
         self.is_comment = True  # false once it turns out to be inside a string
+        self.script: Node | None = None  # the `|` string that it is in, if any
+
+    def reaches(self, offset: int) -> bool:
+        """In a script it is the shell's comment, and says nothing about the rest of the file."""
+        if self.is_comment:
+            return self.start <= offset <= self.end
+        is_in_script = self.script is not None and self.script.span[1] <= offset < self.script.end
+        return is_in_script and self.start <= offset <= self.end
 
 
 class Suppressions:
@@ -41,11 +49,11 @@ class Suppressions:
             for node in (node for node in document.outline.nodes if type(node) is Scalar):
                 is_block = node.source.text[node.start] in "|>"
                 for entry in self._between(node.span[1] if is_block else node.start, node.end):
-                    entry.is_comment = False
+                    entry.is_comment, entry.script = False, node if is_block else None
 
     def unsilenced(self, findings: list[Finding]) -> list[Finding]:
         """The findings that no comment covers."""
-        waiting = sorted((entry for entry in self._entries if entry.is_comment), key=lambda entry: -entry.start)
+        waiting = sorted((one for one in self._entries if one.is_comment or one.script), key=lambda one: -one.start)
         active: dict[str, list[_Entry]] = {}
         left = []
         for finding in sorted(findings, key=lambda one: (one.line, one.column)):
@@ -59,6 +67,12 @@ class Suppressions:
                 left.append(finding)
         return left
 
+    def covers(self, rule: str, offset: int) -> bool:
+        covering = [one for one in self._entries if one.name in self._names.of_rule(rule) and one.reaches(offset)]
+        for entry in covering:
+            entry.is_used = True
+        return bool(covering)
+
     def unused(self) -> Iterator[tuple[str, Node]]:
         return ((entry.name, entry.node) for entry in self._entries if entry.is_comment and not entry.is_used)
 
@@ -70,7 +84,7 @@ def _innermost(nested: list[_Entry], offset: int) -> _Entry | None:
     """Drops the entries that end before the offset."""
     while nested and nested[-1].end < offset:
         nested.pop()
-    return nested[-1] if nested else None
+    return next((entry for entry in reversed(nested) if entry.reaches(offset)), None)
 
 
 def _entries(source: Source) -> Iterator[_Entry]:

@@ -16,6 +16,10 @@ class Wrapper(KubernetesObject):
         return False
 
 
+class ConfigMap(Wrapper):
+    keeps_findings = True  # it holds scripts and settings
+
+
 def wrapper_kind(
     group: str, name: str, holds: Callable[[Node], Iterator[Held]], view: type[Wrapper] = Wrapper
 ) -> KindRecord:
@@ -41,7 +45,7 @@ def _in_workflow(node: Node) -> Iterator[Held]:
 
 
 RECORDS = (
-    wrapper_kind("", "ConfigMap", _in_config_map),
+    wrapper_kind("", "ConfigMap", _in_config_map, ConfigMap),
     wrapper_kind("workload.codeflare.dev", "AppWrapper", _in_app_wrapper),
     wrapper_kind("mcad.ibm.com", "AppWrapper", _in_app_wrapper)._replace(is_qualified=True),
     wrapper_kind("argoproj.io", "Workflow", _in_workflow),

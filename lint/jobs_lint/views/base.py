@@ -29,6 +29,9 @@ class Neighbours(Protocol):
     @overload
     def named(self, kind: GroupKind, name: str, namespace: str = "") -> "Lookup[KubernetesObject]": ...
 
+    def owner_of(self, node: Node) -> "Resource | None":
+        """The object that holds a node, among those that have been looked up."""
+
     def every(self, kind: type[R]) -> Lookup[R]: ...
 
     def names(self, kind: type[R], within: Scope) -> Collection[str]:
@@ -82,6 +85,7 @@ class Resource(View):
 
     target = ""  # the target that it is judged against
     generated = False  # written by a compiler, so never fixed
+    keeps_findings = False  # a job's fault that shows in this object is reported here, and not on the job
 
     def __init__(self, origin: Origin) -> None:
         self.identity, self.kind, self.node = origin.identity, origin.kind, origin.node

@@ -7,6 +7,7 @@ from typing import Any
 
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import GroupKind, R, Resource
 from jobs_lint.views.lookups import Lookup, Scope
 from jobs_lint.workspace.facets import UNKNOWN_VALUE, Facet, scaled_object, selected_labels, written_labels
@@ -16,6 +17,7 @@ from jobs_lint.workspace.index import Index, Reference, header_of
 class FileNeighbours:
     def __init__(self, path: str, index_of: Callable[[Scope], Index], registry: Registry) -> None:
         self._path, self._index_of, self._registry = path, index_of, registry
+        self._looked_up: dict[int, Resource] = {}
 
     def named(self, kind: type[Resource] | GroupKind, name: str, namespace: str = "") -> Lookup[Any]:
         """An object with no namespace goes wherever it is applied, so it is found in any."""
@@ -29,6 +31,9 @@ class FileNeighbours:
 
         view = KubernetesObject if isinstance(kind, GroupKind) else kind
         return self._lookup(view, references if name else lambda index: ())
+
+    def owner_of(self, node: Node) -> Resource | None:
+        return next((item for item in reversed(self._looked_up.values()) if item.context.document.holds(node)), None)
 
     def every(self, kind: type[R]) -> Lookup[R]:
         def references(index: Index) -> Iterator[Reference]:
@@ -82,6 +87,7 @@ class FileNeighbours:
                 # This file on disk may differ from the text that is being checked.
                 is_stale = scope is not Scope.FILE and reference.entry.extent.source.path == self._path
                 if not is_stale and isinstance(item := _parsed(reference), view):
+                    self._looked_up[id(item)] = item
                     yield item
 
         return Lookup(search)

@@ -40,6 +40,7 @@ def test_json(write, run):
                 "name": "resnet",
                 "templated": False,
                 "patched": False,
+                "launch": "no launch understood: the image's entrypoint decides what runs",
             }
         ],
         "skipped": [],
