@@ -38,3 +38,8 @@ def shown(option: Option) -> str:
     """Its value, and the controller's variable that gives it, if one does."""
     injected = option.value.noted(Note.INJECTED)
     return f"{option.text} (${injected.variable})" if injected and option.flag else f"{option.text}"
+
+
+def reference(variable: str, launch: Launch) -> str:
+    """How this launch's command must spell a variable."""
+    return f"${variable}" if launch.program.circumstances.has_shell else f"$({variable})"

@@ -8,7 +8,7 @@ from jobs_lint.launch.rendezvous import Rendezvous
 from jobs_lint.launch.values import Note
 from jobs_lint.rule import Problem, Severity, plural
 from jobs_lint.views.numbers import Number
-from jobs_lint_rules._launch import about, as_certain_as, shown
+from jobs_lint_rules._launch import about, as_certain_as, reference, shown
 from jobs_lint_rules.groups import LAUNCH
 
 _FLAGS_FROM_VARIABLES = "--node_rank=$(RANK) --master_addr=$(MASTER_ADDR) --master_port=$(MASTER_PORT)"
@@ -80,9 +80,9 @@ def _wrong_count(launch: Launch, rendezvous: Rendezvous, pods: Number) -> Proble
 def _advice(launch: Launch, pods: Number) -> str:
     if not _is_injected("PET_NNODES", launch):
         return f"set it to {pods.value}"
-    if launch.launcher == "torchrun" and launch.nodes.flag:
-        return "remove the flag: the operator sets the number"
-    return "use `$PET_NNODES`, which the operator sets"
+    if launch.launcher == "torchrun":
+        return f"remove {'the flag' if launch.nodes.flag else 'it'}: the operator sets the number"
+    return f"use `{reference('PET_NNODES', launch)}`, which the operator sets"
 
 
 def _no_other_pods_come(rendezvous: Rendezvous) -> bool:

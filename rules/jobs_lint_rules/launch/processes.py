@@ -36,10 +36,16 @@ def processes_exceed_gpus(launch: Launch) -> Iterator[Problem]:
     processes, gpus, visible = launch.processes, _gpus(launch), launch.visible_gpus
     if not processes.number or _leaves_slots_empty(launch, gpus):
         return
-    starts = f"{processes.label} {'' if processes.label.endswith('=') else 'starts '}{processes.number} processes"
+    starts = f"{processes.label} starts {processes.number} processes"
     if gpus and processes.number > gpus.value > 0:
         message = f"{starts} in a pod with {plural(gpus.value, 'GPU')}"
-        yield about(processes, launch, message, f"{_to_use(launch, gpus)}, or raise the limit", {gpus.node: "the GPUs"})
+        yield about(
+            processes,
+            launch,
+            message,
+            f"set it to {launch.setting_for(gpus.value)}, or raise the limit",
+            {gpus.node: "the GPUs"},
+        )
     elif visible and visible.text and not isinstance(launch, Mpirun) and gpus and gpus.value:
         count = len(visible.text.split(","))
         if re.fullmatch(r"\d+(,\d+)*", visible.text) and processes.number > count:
@@ -54,11 +60,6 @@ def _gpus(launch: Launch) -> Number | None:
         return None if host_file else launch.run.container.gpus
     container = host_file.worker if host_file else launch.run.container
     return container.gpus if container else None
-
-
-def _to_use(launch: Launch, gpus: Number) -> str:
-    is_total = launch.processes.label.endswith("=") and launch.node_range
-    return f"set it to {gpus.value * launch.node_range[0] if is_total and launch.node_range else gpus.value}"
 
 
 def _leaves_slots_empty(launch: Launch, gpus: Number | None) -> bool:
@@ -79,16 +80,18 @@ def idle_gpus(launch: Launch) -> Iterator[Problem]:
     processes, gpus, pods = launch.processes, _gpus(launch), _pods(launch)
     if not (processes.number and gpus and processes.number < gpus.value) or _others_may_use_gpus(launch):
         return
-    if processes.is_default and not isinstance(launch, Mpirun):
-        label = f"the default {processes.label}"
-    else:
-        label = processes.label
     count, ranks = pods or 1, launch.ranks if isinstance(launch, Mpirun) else None
     if ranks and not (ranks.number and ranks.number <= count * processes.number):
         return  # `mpi-slots-exceeded`, or unknown
     held = f"{plural(count, 'pod')} × {gpus.value} GPUs" if pods else f"each pod has {gpus.value} GPUs"
-    message = f"{held}, but {label} {processes.number} uses only {count * processes.number} of {count * gpus.value}"
-    yield about(processes, launch, message, f"{_to_use(launch, gpus)}, or lower the limit", {gpus.node: "the GPUs"})
+    message = f"{held}, but {launch.process_setting} uses only {count * processes.number} of {count * gpus.value}"
+    yield about(
+        processes,
+        launch,
+        message,
+        f"set it to {launch.setting_for(gpus.value)}, or lower the limit",
+        {gpus.node: "the GPUs"},
+    )
 
 
 def _pods(launch: Launch) -> int | None:

@@ -11,7 +11,7 @@ from jobs_lint.launch.rendezvous import Rendezvous
 from jobs_lint.launch.runs import PodRun
 from jobs_lint.launch.values import Note, Part
 from jobs_lint.rule import Problem, Severity, code
-from jobs_lint_rules._launch import about, as_certain_as, shown
+from jobs_lint_rules._launch import about, as_certain_as, reference, shown
 from jobs_lint_rules.groups import LAUNCH
 
 # These differ from pod to pod, so no image can hold them.
@@ -53,9 +53,13 @@ def node_rank_conflict(rendezvous: Rendezvous) -> Iterator[Problem]:
 def _wrong_rank(launch: Launch, pods: int, *, is_repeated: bool) -> Problem:
     rank, injected = launch.rank, launch.run.group.injected_variables(launch.run.container)
     own = next((name for name in _EQUIVALENTS[_OWN_RANKS] if name in injected), None)
-    advice = f"use `${own}`" if own and not rank.is_injected else f"give each pod its own rank, from 0 to {pods - 1}"
+    advice = (
+        f"use {code(reference(own, launch))}"
+        if own and not rank.is_injected
+        else f"give each pod its own rank, from 0 to {pods - 1}"
+    )
     if rank.is_default:
-        message = f"{launch.launcher} is given no {rank.label}, so all {pods} pods are node 0 and wait for the others"
+        message = f"{launch.launcher} is given no {rank.label}, so every pod is node 0 and waits for the others"
         return about(rank, launch, message, f"add it: {advice}")
     if is_repeated:
         message = f"{rank.label} is {shown(rank)} in more than one pod, so they wait for a rank that none has"
@@ -110,6 +114,8 @@ def _unset(part: Part, run: PodRun, *, is_launcher: bool) -> Problem:
     equivalents = next((names for pattern, names in _EQUIVALENTS.items() if re.fullmatch(pattern, name)), ())
     instead = next((one for one in equivalents if one in injected), None)
     advice = f"use {code(instead)}, which it does set" if instead else "define it under `env`"
+    if name == "JOB_COMPLETION_INDEX" and not instead:
+        advice = "set `completionMode: Indexed`"
     is_certain = is_launcher and re.fullmatch(_OWN_RANKS, name)
     place = part.use or part.written
     node = place.node if place else run.node

@@ -13,7 +13,7 @@ from jobs_lint.launch.rendezvous import Rendezvous, calls_itself
 from jobs_lint.launch.runs import JobRun
 from jobs_lint.launch.values import UNKNOWN, Note
 from jobs_lint.rule import Problem, Severity, code
-from jobs_lint_rules._launch import about, as_certain_as, shown
+from jobs_lint_rules._launch import about, as_certain_as, reference, shown
 from jobs_lint_rules.groups import LAUNCH
 
 _OWN_RENDEZVOUS = r"(?i)rdzv|master[-_]?(addr|ip)|init[-_]method|dist[-_]url|standalone|nnodes|tcp://|file://|-worker-0"
@@ -85,12 +85,15 @@ def _calling_themselves(rendezvous: Rendezvous) -> list[Launch]:
 def _calls_itself(launch: Launch, rendezvous: Rendezvous) -> Problem:
     host, first = launch.host, rendezvous.leaders[0].run
     injected = first.group.injected_variables(first.container)
-    address = next((f"${name}" for name in ("PET_MASTER_ADDR", "MASTER_ADDR") if name in injected), None)
+    address = next((reference(name, launch) for name in ("PET_MASTER_ADDR", "MASTER_ADDR") if name in injected), None)
     meant = code(address or first.group.host_name(0) or "the first pod's host name")
     if host.is_default:
         message = f"{launch.launcher} is given no {host.label}, so each pod waits for the others on its own machine"
         return about(host, launch, message, f"add `{host.label}`, with {meant}")
-    what = code(host.text) if not host.value.noted(Note.OWN_ADDRESS) else "each pod's own address"
+    what = code(host.text)
+    if host.value.noted(Note.OWN_ADDRESS):
+        what = "each pod's own address"
+        host = host._replace(value=UNKNOWN) if host.flag else host  # the variable is right, and its use is wrong
     return about(host, launch, f"{host.label} is {what}, so the other pods never reach the first", f"use {meant}")
 
 

@@ -67,7 +67,14 @@ class Accelerate(Launch):
         if total.number is None or not machines:
             return NOT_KNOWN
         share = total.value.parts[0]._replace(text=str(total.number // machines))
-        return total._replace(label=f"{total.label} {total.number} ÷ {machines} machines =", value=Value([share]))
+        return total._replace(label=f"{total.label} {total.number} over {machines} machines", value=Value([share]))
+
+    @property
+    def process_setting(self) -> str:
+        return self.processes.label if self._is_several_machines else super().process_setting
+
+    def setting_for(self, processes_per_pod: int) -> int:
+        return processes_per_pod * (self._option("num-machines").number or 1)
 
     @property
     def rank(self) -> Option:

@@ -64,6 +64,15 @@ class Launch(View):
         return self.line.rest[1:]
 
     @property
+    def process_setting(self) -> str:
+        """As a message states it."""
+        return f"{'the default ' if self.processes.is_default else ''}{self.processes.label} {self.processes.text}"
+
+    def setting_for(self, processes_per_pod: int) -> int:
+        """What the option must be to start this many."""
+        return processes_per_pod
+
+    @property
     def node_range(self) -> tuple[int, int] | None:
         least, _, most = (self.nodes.text or "").partition(":")
         bounds = Value.of(least).number, Value.of(most or least).number

@@ -31,7 +31,7 @@ class Option(NamedTuple):
         """What its author must change: the value behind a variable, or else the flag. None if nothing is written."""
         is_indirect = any(part.use and part.written for part in self.value.parts)
         if self.flag and not is_indirect:
-            return self.flag.use
+            return self.flag.origin if all(part.written for part in self.flag.parts) else self.flag.use
         return self.value.origin
 
 
