@@ -27,7 +27,7 @@ class Rendezvous(View):
         """The launches in a sample of the pods, of all groups."""
         found = []
         for run, leader in zip(self._runs, self.leaders, strict=True):
-            others = [_meeting(other) for other in run.in_other_pods()]
+            others = [] if _is_left_to_the_controller(leader) else [_meeting(other) for other in run.in_other_pods()]
             found += [leader, *(launches[self._position] for launches in others if len(launches) == len(_meeting(run)))]
         return found
 
@@ -64,6 +64,12 @@ class Rendezvous(View):
 def calls_itself(launch: Launch) -> bool:
     value = launch.host.value
     return value.text in _LOOPBACK or (bool(value.parts) and value.parts[0].note is Note.OWN_ADDRESS)
+
+
+def _is_left_to_the_controller(launch: Launch) -> bool:
+    """Then its other pods hold nothing new: each gets a rank of its own, and the same address."""
+    own_rank = launch.backend.text == "c10d" or (launch.rank.is_injected and not launch.rank.flag)
+    return own_rank and launch.host.is_injected and not (launch.host.flag or launch.run.trace.scripts)
 
 
 def rendezvous_of(job_run: JobRun) -> Iterator[Rendezvous]:

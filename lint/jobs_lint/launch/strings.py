@@ -17,6 +17,8 @@ _CONTROL = r"\{%|\{\{-? ?(?:if|range|with)\b|(?m:^\s*\{\{[^\n]*\}\}\s*$)"
 def value_of(string: Node) -> Value:
     if string.unknown:
         return Value([Part(None, Place.of(string), may_split=True)])
+    if not _PLACEHOLDER.search(string.text):
+        return Value.of(string.text, Place.of(string))
     text, parts, done = string.text, [], 0
     for found in _PLACEHOLDER.finditer(text):
         parts.append(Part(text[done : found.start()], Place(string, done, found.start())))

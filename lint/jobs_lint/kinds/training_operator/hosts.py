@@ -37,8 +37,8 @@ class MasterHost(View):
 
 
 def master_hosts(item: KubernetesObject) -> Iterator[MasterHost]:
-    for node in item.spec.walk():
-        if SUFFIX not in node.text or node.name not in _HOST_FIELDS:
+    for node in item.spec.scalars_with(SUFFIX):
+        if node.name not in _HOST_FIELDS:
             continue
         for found in re.finditer(_HOST, node.text):
             yield MasterHost(node.part(found[1] + SUFFIX), item, found[1], found[2])

@@ -1,6 +1,7 @@
 """What the jobs in the group kubeflow.org share: a map of replicas, and a run policy."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from jobs_lint.kinds.records import Markers, SchemaFor
 from jobs_lint.kubernetes.pods import Container, Pod
@@ -23,6 +24,7 @@ class Replica(PodGroup):
         super().__init__(role, number_at(node["replicas"], job.default_count(role)), Pod(node["template"], job))
         self.node, self.job = node, job
         self.pod.supplied_volumes = job.supplied_volumes
+        self._injected: dict[tuple[Container, int], Variables] = {}
 
     @property
     def key(self) -> Node:
@@ -45,7 +47,11 @@ class Replica(PodGroup):
         return self.job.largest_count(self)
 
     def injected_variables(self, container: Container, index: int = 0) -> Variables:
-        return {} if container.is_init else self.job.variables_for(self, container, index)
+        if (container, index) not in self._injected:  # many rules ask
+            self._injected[container, index] = (
+                {} if container.is_init else self.job.variables_for(self, container, index)
+            )
+        return self._injected[container, index]
 
     def host_name(self, index: int) -> str | None:
         return self.job.host_name(self.role, index)
@@ -83,7 +89,7 @@ class TrainingJob(Workload):
                 return self.replicas.get(role)
         return None
 
-    @property
+    @cached_property
     def lists_every_group(self) -> bool:
         """False if a template hides a role, or a role is misspelt and so could be any."""
         return (
@@ -100,7 +106,7 @@ class TrainingJob(Workload):
     def lacks(self, role: str) -> bool:
         return role not in self.replicas and self.lists_every_group
 
-    @property
+    @cached_property
     def pod_count(self) -> Number | None:
         counts = [replica.count for replica in self.all_replicas if replica.count]
         if not counts or not self.lists_every_group or len(counts) < len(self.all_replicas):

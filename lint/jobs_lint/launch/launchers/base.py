@@ -1,5 +1,6 @@
 """What every launcher is asked. The answer is `NOT_KNOWN` wherever it cannot be told."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from jobs_lint.launch.launchers.options import NOT_KNOWN, CommandLine, Option
@@ -72,7 +73,7 @@ class Launch(View):
         """What the option must be to start this many."""
         return processes_per_pod
 
-    @property
+    @cached_property
     def node_range(self) -> tuple[int, int] | None:
         least, _, most = (self.nodes.text or "").partition(":")
         bounds = Value.of(least).number, Value.of(most or least).number
@@ -84,7 +85,7 @@ class Launch(View):
         value = self.program.environment.get("CUDA_VISIBLE_DEVICES")
         return None if value is None else Option("CUDA_VISIBLE_DEVICES", value)
 
-    @property
+    @cached_property
     def processes_per_pod(self) -> int | None:
         """With `auto` worked out."""
         gpus = self.run.container.gpus

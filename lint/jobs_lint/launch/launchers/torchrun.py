@@ -51,11 +51,11 @@ class Torchrun(Launch):
     def processes(self) -> Option:
         return self._option("nproc-per-node", "1")
 
-    @property
+    @cached_property
     def rank(self) -> Option:
         return self._option("node-rank", "0")
 
-    @property
+    @cached_property
     def backend(self) -> Option:
         return default("--rdzv-backend", "c10d") if self.standalone else self._option("rdzv-backend", "static")
 
@@ -63,7 +63,7 @@ class Torchrun(Launch):
     def run_id(self) -> Option:
         return self._option("rdzv-id", "none")
 
-    @property
+    @cached_property
     def standalone(self) -> Option | None:
         return self.line.get("standalone")
 
@@ -96,7 +96,7 @@ class TuneRun(Torchrun):
         endpoint = self._option("rdzv-endpoint", "")
         return split_endpoint(endpoint) if endpoint.text != "" else (default("--rdzv-endpoint", "localhost"), NOT_KNOWN)
 
-    @property
+    @cached_property
     def backend(self) -> Option:
         return default("--rdzv-backend", "c10d") if self.host.is_default else super().backend
 
