@@ -14,6 +14,7 @@ class Circumstances(NamedTuple):
     has_shell: bool = False  # false for the container's own command
     is_certain: bool = True  # false in a branch that may not be taken
     is_background: bool = False
+    is_piped: bool = False  # before a `|`
     is_substituted: bool = False  # inside `$(...)`
     aborts_on_unset: bool = False  # `set -u`
 

@@ -78,9 +78,12 @@ class PodRun(View):
         """False where a launch may just prepare data or evaluate, which takes fewer nodes and GPUs."""
         return len(self.possible_launches) == 1 and self.working_programs[-1] is launch.program
 
+    def trace_if_failing(self, program: Program) -> Trace:
+        """What the container runs if this program fails and all others succeed."""
+        return evaluate(self.container, self.group, self.index, failing=program)
+
     def status_if_failing(self, program: Program) -> Status:
-        """How the container ends if this program fails and all others succeed."""
-        return evaluate(self.container, self.group, self.index, failing=program).status
+        return self.trace_if_failing(program).status
 
     def in_other_pods(self) -> "list[PodRun]":
         """The same container in enough of its group's pods to show how they differ."""

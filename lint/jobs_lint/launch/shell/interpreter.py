@@ -219,7 +219,8 @@ class Shell:
             return Status(None) if self._returns else self._final_status(inner)
 
     def _pipeline(self, stages: Sequence[Statement], state: State) -> None:
-        statuses = [self._in_subshell(stage, state) for stage in stages]
+        statuses = [self._in_subshell(stage, state, is_piped=True) for stage in stages[:-1]]
+        statuses.append(self._in_subshell(stages[-1], state))
         failures = [status for status in statuses if status.code != 0]
         pipefail, last = state.options.get("pipefail", False), statuses[-1]
         if pipefail is False or not failures:

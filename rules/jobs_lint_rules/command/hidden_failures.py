@@ -1,0 +1,116 @@
+"""Training fails, and the container succeeds."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from jobs_lint.launch.programs import Program, Trace
+from jobs_lint.launch.runs import PodRun
+from jobs_lint.rule import Problem, Severity, code
+from jobs_lint_rules._launch import node_of
+from jobs_lint_rules.command._training import Training, idles_for_ever, last_training
+from jobs_lint_rules.groups import COMMAND
+
+# These succeed whatever became of training.
+_HARMLESS = ("echo", "printf", "date", "tee", "wait", "sleep", "sync", "set", "nvidia-smi")
+# With one of these, a script chooses its own outcome, or may tell someone else of it.
+_DELIBERATE = (
+    *("exit", "return", "break", "continue", "test", "[", "[[", "source", ".", "eval"),
+    *("curl", "wget", "kubectl", ""),
+)
+_MOST_OTHER_PROGRAMS = 10  # each costs an evaluation
+
+
+@COMMAND.rule(Severity.WARNING)
+def hidden_failure(run: PodRun) -> Iterator[Problem]:
+    """The container succeeds even if training fails.
+
+    A script's status is that of its last command, and a pipeline's that of its last stage: `set -e` does not see
+    past `| tee` without `set -o pipefail`. `wait` with no argument always succeeds. The job is then marked as
+    succeeded, and is not retried. Training is a launcher, or else the last Python program of a container with GPUs
+    or in a training job. Nothing is said of `|| true`, or where a later command may fail too or report the failure.
+    """
+    if not run.trace.scripts or run.trace.obstacle or run.container.is_sidecar:
+        return
+    training = last_training(run)
+    if not training or _may_be_handled(training, run):
+        return
+    failed = run.trace_if_failing(training.program)
+    if failed.status.code == 0 and not _reacts(failed, run.trace) and not _later_program_decides(training, run):
+        yield _problem(training, failed.status.decided_by, run)
+
+
+def _may_be_handled(training: Training, run: PodRun) -> bool:
+    later = training.later
+    if any(one.name in _DELIBERATE or (one.name == "wait" and one.arguments) or idles_for_ever(one) for one in later):
+        return True
+    if any(one.name in ("true", ":") for one in _rest_of_statement(training)):
+        return True
+    if not training.program.environment.variables.keys().isdisjoint(("SHELLOPTS", "BASH_ENV")):
+        return True
+    reads_status = any(re.search(r"\$\{?\?|PIPESTATUS", script.text.outline) for script in run.trace.scripts)
+    writes_files = any(not path.outline.startswith("/dev/") for path in run.trace.written_files)
+    return reads_status and (writes_files or any(one.name not in _HARMLESS for one in later))
+
+
+def _rest_of_statement(training: Training) -> Iterator[Program]:
+    """The later stages of its pipeline, and the program that follows."""
+    for before, program in pairwise((training.program, *training.later)):
+        yield program
+        if not before.circumstances.is_piped:
+            return
+
+
+def _reacts(failed: Trace, usual: Trace) -> bool:
+    """Whether the failure makes something run, as after `||` or in an `else`."""
+    always = {program.words[0].use for program in usual.programs if program.circumstances.is_certain}
+    return any(one.circumstances.is_certain and one.words[0].use not in always for one in failed.programs)
+
+
+def _later_program_decides(training: Training, run: PodRun) -> bool:
+    """Whether one that may fail for want of training's results would fail the container."""
+    others = [program for program in training.later if program.name not in _HARMLESS]
+    if training.program.circumstances.is_background:  # any of them may be what waits for it
+        return bool(others)
+    if len(others) > _MOST_OTHER_PROGRAMS:
+        return True
+    return any(run.status_if_failing(program).code != 0 for program in others)
+
+
+def _problem(training: Training, last: Program | None, run: PodRun) -> Problem:
+    label, circumstances = training.label, training.program.circumstances
+    start = node_of(training.program.words[0], run)
+    outcome = f"so the container succeeds even if {label} fails"
+    if circumstances.is_background:
+        wait = next((program for program in training.later if program.name == "wait"), None)
+        advice = "keep `pid=$!` after starting it, and end with `wait $pid`"
+        if not wait:
+            message = f"{label} runs in the background and nothing waits for it, so the container succeeds without it"
+            return Problem(start, message, f"remove the `&`, or {advice}")
+        message = f"`wait` with no argument always returns 0, {outcome}"
+        return Problem(node_of(wait.words[0], run), message, advice, {start: "training"})
+    stage = next((program for program in training.later if _ends_pipeline(program)), None)
+    if circumstances.is_piped and stage and not _names_pipefail(run):
+        message = f"a pipeline has the status of its last stage, {code(stage.name)}, {outcome}"
+        return Problem(
+            node_of(stage.words[0], run), message, _pipeline_advice(stage, training, run), {start: "training"}
+        )
+    advice = f"add `|| exit` to the command that runs {label}, or keep its `$?` and exit with that"
+    if not last:
+        return Problem(start, f"the script goes on after a failure, {outcome}", advice)
+    message = f"the script ends with the status of {code(last.name)}, {outcome}"
+    return Problem(node_of(last.words[0], run), message, advice, {start: "training"})
+
+
+def _ends_pipeline(program: Program) -> bool:
+    return not (program.circumstances.is_piped or program.circumstances.is_substituted)
+
+
+def _names_pipefail(run: PodRun) -> bool:
+    return any(word.outline == "pipefail" for program in run.trace.programs for word in program.arguments)
+
+
+def _pipeline_advice(stage: Program, training: Training, run: PodRun) -> str:
+    has_bash = all(script.shell.outline.endswith("bash") for script in run.trace.scripts)
+    advice = "add `set -o pipefail` before it" if has_bash else "run the script with bash, and add `set -o pipefail`"
+    return advice if stage is training.later[-1] else f"{advice}; without `set -e`, also add `|| exit` after it"

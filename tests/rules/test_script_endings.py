@@ -1,0 +1,97 @@
+from tests.rules.cases import alarms, misses, report
+from tests.rules.manifests import batch_job, container, env, gpus, jobset, pytorch, replica, shell, step, worker
+
+
+def bash(*lines):
+    return ["bash", "-c", "; ".join(lines).replace("&;", "&")]
+
+
+def running(*lines, **fields):
+    return batch_job(command=bash(*lines), **fields)
+
+
+def test_hidden_failure(pin):
+    cases = report(
+        "hidden-failure",
+        tee=running("torchrun a.py 2>&1 | tee log"),
+        tee_under_sh=batch_job(command=shell("mpirun python a.py | tee log")),
+        tee_and_echo=running("set -e", "torchrun a.py | sed s/a/b/ | tee log", "echo done"),
+        pipefail_alone=running("set -o pipefail", "torchrun a.py | tee log", "echo done"),
+        bare_wait=running("set -e", "accelerate launch a.py &", "wait"),
+        never_waiting=running("nohup deepspeed a.py > log &"),
+        echo_of_status=running("torchrun a.py", "echo ended with $?"),
+        and_list_under_errexit=running("set -e", "torchrun a.py && echo good", "date"),
+        assignment=running("torchrun a.py", "status=$?"),
+        last_of_two=running("torchrun a.py", "torchrun b.py", "echo done"),
+        python_with_gpus=running("python a.py", "cp -r out /data", "echo done", resources=gpus(1)),
+        python_in_training_job=worker(command=bash("python $SCRIPT", "sleep 60")),
+    )
+    pin("command/hidden-failure", cases)
+
+
+def test_failure_that_counts_or_is_handled():
+    assert not alarms(
+        "hidden-failure",
+        last=running("echo start", "torchrun a.py"),
+        errexit=running("set -e", "torchrun a.py", "echo done"),
+        pipefail=running("set -o pipefail", "torchrun a.py | tee log"),
+        advice_followed=running("set -o pipefail", "torchrun a.py | tee log || exit", "echo done"),
+        and_list=running("torchrun a.py && echo done"),
+        or_true=running("torchrun a.py || true", "echo done"),
+        tee_or_true=running("torchrun a.py | tee log || true"),
+        or_echo=running("torchrun a.py || echo failed", "echo done"),
+        otherwise=running("if torchrun a.py; then echo good; else echo bad; fi"),
+        retry=running("until torchrun a.py; do sleep 5; done", "echo done"),
+        status_kept=running("torchrun a.py", "status=$?", "echo done", "exit $status"),
+        status_written=running("torchrun a.py", "echo $? > /shared/status"),
+        status_sent=running("torchrun a.py", "notify $?", "echo done"),
+        trap=running("trap report ERR", "torchrun a.py", "echo done"),
+        waits_for_it=running("set -e", "torchrun a.py &", "wait $!", "echo done"),
+        watched=running("torchrun a.py &", "monitor", "echo done"),
+        later_may_fail=running("torchrun a.py", "python upload.py"),
+        later_may_fail_under_errexit=running("set -e", "torchrun a.py | tee log", "cp model /data", "echo done"),
+        much_follows=running("torchrun a.py", *["cp a b"] * 11, "echo done"),
+        unseen_options=running("source /opt/env.sh", "torchrun a.py", "echo done"),
+        inherited_options=running("torchrun a.py", "echo done", env=env(SHELLOPTS="errexit")),
+        branch=running("if [ -f a ]; then torchrun a.py; fi", "echo done"),
+        idles=running("torchrun a.py", "sleep infinity"),
+        not_training=running("python migrate.py", "echo done"),
+        check=running("python check_gpu.py", "echo done", resources=gpus(1)),
+        helper=worker(pod={"initContainers": [container("data", command=bash("python a.py", "echo done"))]}),
+    )
+
+
+def test_idle_after_training(pin):
+    cases = report(
+        "idle-after-training",
+        sleep=running("torchrun a.py", "sleep infinity", resources=gpus(1)),
+        tail=worker(command=bash("python a.py && tail -f /dev/null")),
+        background=running("torchrun a.py > log &", "tail -n 5 -F log"),
+    )
+    pin("command/idle-after-training", cases)
+    assert not misses(
+        "idle-after-training",
+        a_year=running("torchrun a.py", "sleep 365d"),
+        loop=running("torchrun a.py", "while true; do echo alive; sleep 30; done"),
+        waited_for=running("torchrun a.py", "sleep inf &", "wait"),
+        master=pytorch(Master=replica(command=bash("torchrun a.py", "sleep infinity")), Worker=1),
+    )
+
+
+def test_idling_that_is_wanted_or_ends():
+    idle = bash("torchrun a.py", "sleep infinity")
+    assert not alarms(
+        "idle-after-training",
+        debug_pod=running("pip install a", "python -m pip list", "sleep infinity", resources=gpus(1)),
+        server=running("python -m jupyter lab &", "sleep infinity", resources=gpus(1)),
+        on_failure=running("torchrun a.py || sleep infinity"),
+        on_request=running("torchrun a.py", 'if [ -n "$DEBUG" ]; then sleep infinity; fi'),
+        an_hour=running("torchrun a.py", "sleep 3600"),
+        timeout=running("torchrun a.py", "timeout 60 tail -f log"),
+        tail_of_pipe=running("torchrun a.py | tail -f"),
+        tail_until_exit=running("torchrun a.py > log &", "tail --pid=$! -f log"),
+        left_behind=running("torchrun a.py", "tail -f log &"),
+        killed=running("(torchrun a.py; kill 1) &", "sleep infinity"),
+        master_decides=pytorch(Master=1, Worker=replica(command=idle)),
+        another_job_decides=jobset(step("a", command=idle), step("b"), successPolicy={"operator": "Any"}),
+    )

@@ -1,0 +1,70 @@
+from tests.rules.cases import alarms, report
+from tests.rules.manifests import batch_job, env, pytorch, replica, runtime, shell, train_job
+from tests.rules.test_mounted_scripts import SCRIPTS, mounting
+
+RULE = "unexpanded-variable"
+SECRETS = [{"secretRef": {"name": "keys"}}]
+
+
+def running(line, **variables):
+    return batch_job(command=line.split(), env=env(**variables))
+
+
+def scripted(script, **variables):
+    return batch_job(command=shell(script), env=env(**variables))
+
+
+def master(**fields):
+    return pytorch(Master=replica(**fields), Worker=1)
+
+
+def test_unexpanded_variable(pin):
+    _, job = mounting(["sh", "/scripts/run.sh"])
+    job["spec"]["template"]["spec"]["containers"][0]["env"] = env(COUNT="2")
+    cases = report(
+        RULE,
+        count_with_no_shell=running("torchrun --nnodes=$COUNT a.py", COUNT="1"),
+        any_text_will_do=running("torchrun --rdzv-id=${ID} a.py", ID="a"),
+        operators_with_no_shell=master(command=["python", "a.py", "--rank", "$RANK"]),
+        defined_later=running("torchrun --nnodes=$(A) a.py", A="$(B)", B="1"),
+        defined_later_and_pasted=scripted("torchrun --nnodes=$(A) a.py", A="$(B)", B="1"),
+        defined_later_with_no_command=batch_job(env=env(OUT="$(ROOT)/out", ROOT="/data")),
+        appended=master(command=shell("torchrun --node_rank=$R a.py"), env=env(R="$(RANK)")),
+        appended_by_trainer=[runtime(), train_job(env=env(R="$(PET_NODE_RANK)"))],
+        shell_form_in_env=batch_job(env=env(ROOT="/data", OUT="${ROOT}/out")),
+        shell_form_of_operators=master(env=env(R="$RANK")),
+        search_paths=batch_job(env=env(PATH="$PATH:/x", LD_LIBRARY_PATH="/x:$(LD_LIBRARY_PATH)")),
+        arithmetic=scripted("mpirun -np $(( $(COUNT) * 4 )) a", COUNT="2"),
+        substitution=scripted("echo $(basename $(FILE))", FILE="/a/b"),
+        escaped=scripted("echo $$(COUNT)", COUNT="2"),
+        mounted=[{**SCRIPTS, "data": {"run.sh": "torchrun --nnodes=$(COUNT) a.py"}}, job],
+    )
+    pin(f"command/{RULE}", cases)
+
+
+def test_variable_that_is_or_may_be_expanded():
+    assert not alarms(
+        RULE,
+        kubernetes_form=running("torchrun --nnodes=$(COUNT) a.py", COUNT="1"),
+        shell=scripted("torchrun --nnodes=$COUNT a.py", COUNT="1"),
+        inner_shell=running("mpirun bash -c $COUNT", COUNT="1"),
+        undefined=running("python a.py $OUT ${paths.root}"),
+        escaped=running("python a.py $$COUNT", COUNT="1"),
+        entrypoint=running("/entrypoint.sh $COUNT", COUNT="1"),
+        code=batch_job(command=["python", "a.py", "echo $COUNT"], env=env(COUNT="1")),
+        code_after_flag=running("flock lock -c $COUNT", COUNT="1"),
+        envsubst=running("python a.py $COUNT", COUNT="${COUNT}"),
+        envsubst_elsewhere=batch_job(
+            image="$IMAGE", command=["python", "a.py", "$COUNT"], env=env(COUNT="1", M="$COUNT")
+        ),
+        defined_above=batch_job(env=env(B="1", A="$(B)")),
+        undefined_in_env=batch_job(env=env(A="$(B)", C="$(C)")),
+        unseen_source=batch_job(envFrom=SECRETS, env=env(A="$(B)", B="1", PATH="$(PATH):/x")),
+        path_defined_above=batch_job(env=[*env(PATH="/bin"), *env(PATH="$(PATH):/x")]),
+        path_from_template=batch_job(env=env(PATH="${PATH}", MODEL_PATH="${MODEL_PATH}:a")),
+        pasted_into_script=scripted("echo $(A)", B="1", A="$B"),
+        set_early=[runtime(jax={}), train_job(env=env(R="$(JAX_PROCESS_ID)"))],
+        unknown_runtime=train_job(env=env(A="$(B)", B="1")),
+        after_a_bracket=scripted("echo $(( (1 + 1) * $(COUNT) ))", COUNT="2"),
+        real_commands=scripted("echo $(( $(nproc) * $(OTHER) )) `COUNT`", COUNT="2", nproc="1"),
+    )
