@@ -4,6 +4,7 @@ import re
 
 from jobs_lint.launch.values import Part, Place, Value
 from jobs_lint.syntax.nodes import Cause, Node, written
+from jobs_lint.syntax.offsets import folded_line_starts
 
 # Not `$NAME` or `$(NAME)`, which are the shell's or Kubernetes' own. `$__` is what masking leaves of a tag.
 _PLACEHOLDER = re.compile(
@@ -36,3 +37,17 @@ def file_content(string: Node) -> Value | None:
     if string.unknown and re.search(_CONTROL, as_written.source.text[as_written.start : as_written.end]):
         return None
     return value_of(as_written)
+
+
+def joined_line_starts(text: Value) -> set[int]:
+    """The offsets in a script of the lines that YAML joined to the one before."""
+    strings = {id(part.written.string): part.written.string for part in text.parts if part.written}
+    folds = {key: folded_line_starts(string) for key, string in strings.items()}
+    starts, offset = set(), 0
+    for part in text.parts:
+        length = 1 if part.text is None else len(part.text)
+        if (place := part.written) and not part.use:
+            end = min(place.end, place.start + length)
+            starts |= {offset + one - place.start for one in folds[id(place.string)] if place.start <= one < end}
+        offset += length
+    return starts
