@@ -17,6 +17,7 @@ def test_hidden_failure(pin):
         tee_under_sh=batch_job(command=shell("mpirun python a.py | tee log")),
         tee_and_echo=running("set -e", "torchrun a.py | sed s/a/b/ | tee log", "echo done"),
         pipefail_alone=running("set -o pipefail", "torchrun a.py | tee log", "echo done"),
+        pipefail_only_inside=running("bash -o pipefail -c 'torchrun a.py' | tee log"),
         bare_wait=running("set -e", "accelerate launch a.py &", "wait"),
         never_waiting=running("nohup deepspeed a.py > log &"),
         echo_of_status=running("torchrun a.py", "echo ended with $?"),
@@ -27,6 +28,13 @@ def test_hidden_failure(pin):
         python_in_training_job=worker(command=bash("python $SCRIPT", "sleep 60")),
     )
     pin("command/hidden-failure", cases)
+    assert not misses(
+        "hidden-failure",
+        status_of_tee_checked=running("torchrun a.py | tee log || exit 1"),
+        status_of_tee_kept=running("torchrun a.py | tee log", "status=$?", "echo done", "exit $status"),
+        status_of_tee_tested=running("torchrun a.py | tee log", "if [ $? -ne 0 ]; then exit 1; fi"),
+        gpu_by_model=running("python a.py | tee log", resources={"limits": {"nvidia.com/a100": 1}}),
+    )
 
 
 def test_failure_that_counts_or_is_handled():
@@ -39,6 +47,12 @@ def test_failure_that_counts_or_is_handled():
         and_list=running("torchrun a.py && echo done"),
         or_true=running("torchrun a.py || true", "echo done"),
         tee_or_true=running("torchrun a.py | tee log || true"),
+        exit_zero=running("torchrun a.py | tee log", "exit 0"),
+        failure_tested=running("torchrun a.py", "if [ $? -eq 0 ]; then echo good; fi"),
+        pipe_status=running("torchrun a.py | tee log", "exit ${PIPESTATUS[0]}"),
+        result_tested=running("torchrun a.py | tee log", "[ -f model ] || exit 1"),
+        result_tested_under_errexit=running("set -e", "torchrun a.py | tee log", "test -f model", "echo done"),
+        log_searched=running("set -e", "torchrun a.py | tee log", "grep -q finished log", "echo done"),
         or_echo=running("torchrun a.py || echo failed", "echo done"),
         otherwise=running("if torchrun a.py; then echo good; else echo bad; fi"),
         retry=running("until torchrun a.py; do sleep 5; done", "echo done"),

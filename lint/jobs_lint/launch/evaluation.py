@@ -100,7 +100,10 @@ class _Evaluation:
         if self._failing and program.words[0].use == self._failing.words[0].use:
             self.has_failed = True
             return Status(1, program)
-        return Status(None if program.name in _QUESTIONS else 0, program, is_assumed=program.name not in _QUESTIONS)
+        if program.name in _QUESTIONS:
+            return Status(None, program)
+        # After the failure that is being followed, the others succeed by definition.
+        return Status(0, program, is_assumed=not self.has_failed)
 
     def _use(self, path: Value, circumstances: Circumstances, *, is_executed: bool) -> MountedFile | None:
         if file := self._mounts.file_at(path, circumstances.folder):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kubernetes.pods import Container, is_gpu
 from jobs_lint.launch.launchers.python import python_in
 from jobs_lint.launch.programs import Program
 from jobs_lint.launch.runs import PodRun
@@ -38,7 +39,7 @@ def last_training(run: PodRun) -> Training | None:
 def _python_programs(run: PodRun) -> list[tuple[Program, str]]:
     container = run.container
     is_main = isinstance(run.job, TrainingJob | TrainJob) and container in run.group.pod.containers[:1]
-    if container.is_init or not (is_main or (container.gpus and container.gpus.value)):
+    if container.is_init or not (is_main or _has_gpus(container)):
         return []
     found = []
     for program in run.working_programs:
@@ -47,6 +48,12 @@ def _python_programs(run: PodRun) -> list[tuple[Program, str]]:
         if python and not re.search(_NOT_TRAINING, name) and not program.circumstances.is_substituted:
             found.append((program, code(name) if name else "Python"))
     return found
+
+
+def _has_gpus(container: Container) -> bool:
+    """Also under a name such as `nvidia.com/a100` or `nvidia.com/mig-1g.10gb`."""
+    limits = (limit for limit in container.limits.entries if limit.text != "0")
+    return any(is_gpu(limit.name) or limit.name.startswith("nvidia.com/") for limit in limits)
 
 
 def idles_for_ever(program: Program) -> bool:

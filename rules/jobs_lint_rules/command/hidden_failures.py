@@ -13,11 +13,10 @@ from jobs_lint_rules.groups import COMMAND
 
 # These succeed whatever became of training.
 _HARMLESS = ("echo", "printf", "date", "tee", "wait", "sleep", "sync", "set", "nvidia-smi")
-# With one of these, a script chooses its own outcome, or may tell someone else of it.
-_DELIBERATE = (
-    *("exit", "return", "break", "continue", "test", "[", "[[", "source", ".", "eval"),
-    *("curl", "wget", "kubectl", ""),
-)
+# With one of these, a script may choose its own outcome, or tell someone else of it.
+_DELIBERATE = ("return", "break", "continue", "source", ".", "eval", "curl", "wget", "kubectl", "")
+_TESTS = ("test", "[", "[[")
+_ON_THE_STATUS = ("exit", *_TESTS)
 _MOST_OTHER_PROGRAMS = 10  # each costs an evaluation
 
 
@@ -36,21 +35,41 @@ def hidden_failure(run: PodRun) -> Iterator[Problem]:
     if not training or _may_be_handled(training, run):
         return
     failed = run.trace_if_failing(training.program)
-    if failed.status.code == 0 and not _reacts(failed, run.trace) and not _later_program_decides(training, run):
+    if failed.status.code != 0 or _later_program_decides(training, run):
+        return
+    if _is_lost_in_a_pipe(training, run) or not _reacts(training, failed, run.trace):
         yield _problem(training, failed.status.decided_by, run)
+
+
+def _is_lost_in_a_pipe(training: Training, run: PodRun) -> bool:
+    """Then the script cannot learn of the failure, whatever it does with `$?`."""
+    if not training.program.circumstances.is_piped:
+        return False
+    words = (word for program in run.trace.programs for word in program.arguments)
+    texts = (value.outline for value in (*words, *(script.text for script in run.trace.scripts)))
+    return not any("pipefail" in text or "PIPESTATUS" in text for text in texts)
 
 
 def _may_be_handled(training: Training, run: PodRun) -> bool:
     later = training.later
-    if any(one.name in _DELIBERATE or (one.name == "wait" and one.arguments) or idles_for_ever(one) for one in later):
-        return True
-    if any(one.name in ("true", ":") for one in _rest_of_statement(training)):
+    if any(map(_is_deliberate, later)) or any(one.name in ("true", ":") for one in _rest_of_statement(training)):
         return True
     if not training.program.environment.variables.keys().isdisjoint(("SHELLOPTS", "BASH_ENV")):
         return True
-    reads_status = any(re.search(r"\$\{?\?|PIPESTATUS", script.text.outline) for script in run.trace.scripts)
+    if not any(re.search(r"\$\{?\?|PIPESTATUS", script.text.outline) for script in run.trace.scripts):
+        return any(one.name in _TESTS for one in later)  # it tests something else, such as the results
+    # It reads the status, and may pass it on.
     writes_files = any(not path.outline.startswith("/dev/") for path in run.trace.written_files)
-    return reads_status and (writes_files or any(one.name not in _HARMLESS for one in later))
+    return writes_files or any(one.name not in (*_HARMLESS, *_ON_THE_STATUS) for one in later)
+
+
+def _is_deliberate(program: Program) -> bool:
+    arguments = [word.text for word in program.arguments]
+    if program.name == "exit":
+        return arguments == ["0"] and program.circumstances.is_certain
+    if program.name == "wait":
+        return bool(arguments)
+    return program.name in _DELIBERATE or idles_for_ever(program)
 
 
 def _rest_of_statement(training: Training) -> Iterator[Program]:
@@ -61,15 +80,17 @@ def _rest_of_statement(training: Training) -> Iterator[Program]:
             return
 
 
-def _reacts(failed: Trace, usual: Trace) -> bool:
-    """Whether the failure makes something run, as after `||` or in an `else`."""
+def _reacts(training: Training, failed: Trace, usual: Trace) -> bool:
+    """Whether the script picks a status itself, or the failure makes something run, as after `||`."""
+    if any(program.name in _ON_THE_STATUS for program in training.later):
+        return True
     always = {program.words[0].use for program in usual.programs if program.circumstances.is_certain}
     return any(one.circumstances.is_certain and one.words[0].use not in always for one in failed.programs)
 
 
 def _later_program_decides(training: Training, run: PodRun) -> bool:
     """Whether one that may fail for want of training's results would fail the container."""
-    others = [program for program in training.later if program.name not in _HARMLESS]
+    others = [program for program in training.later if program.name not in (*_HARMLESS, *_ON_THE_STATUS)]
     if training.program.circumstances.is_background:  # any of them may be what waits for it
         return bool(others)
     if len(others) > _MOST_OTHER_PROGRAMS:
@@ -90,7 +111,8 @@ def _problem(training: Training, last: Program | None, run: PodRun) -> Problem:
         message = f"`wait` with no argument always returns 0, {outcome}"
         return Problem(node_of(wait.words[0], run), message, advice, {start: "training"})
     stage = next((program for program in training.later if _ends_pipeline(program)), None)
-    if circumstances.is_piped and stage and not _names_pipefail(run):
+    is_last = stage and last and stage.words[0].use == last.words[0].use
+    if stage and circumstances.is_piped and (is_last or _is_lost_in_a_pipe(training, run)):
         message = f"a pipeline has the status of its last stage, {code(stage.name)}, {outcome}"
         return Problem(
             node_of(stage.words[0], run), message, _pipeline_advice(stage, training, run), {start: "training"}
@@ -106,11 +128,8 @@ def _ends_pipeline(program: Program) -> bool:
     return not (program.circumstances.is_piped or program.circumstances.is_substituted)
 
 
-def _names_pipefail(run: PodRun) -> bool:
-    return any(word.outline == "pipefail" for program in run.trace.programs for word in program.arguments)
-
-
 def _pipeline_advice(stage: Program, training: Training, run: PodRun) -> str:
     has_bash = all(script.shell.outline.endswith("bash") for script in run.trace.scripts)
     advice = "add `set -o pipefail` before it" if has_bash else "run the script with bash, and add `set -o pipefail`"
-    return advice if stage is training.later[-1] else f"{advice}; without `set -e`, also add `|| exit` after it"
+    is_passed_on = stage is training.later[-1] or any(program.name == "exit" for program in training.later)
+    return advice if is_passed_on else f"{advice}; without `set -e`, also add `|| exit` after it"
