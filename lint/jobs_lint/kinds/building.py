@@ -11,6 +11,7 @@ from jobs_lint.kinds.training_operator.selectors import operator_selectors
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.launch.rendezvous import rendezvous_of
 from jobs_lint.launch.runs import JobRun
+from jobs_lint.launch.settings import settings_of
 from jobs_lint.schemas.walk import validate
 from jobs_lint.views.base import Context, Origin, Resource, View
 
@@ -43,5 +44,6 @@ def views_of(resource: Resource) -> Iterator[View]:
         yield (job_run := JobRun(resource))
         yield from job_run.parts()
         yield from rendezvous_of(job_run)
+        yield from settings_of(job_run)
     if isinstance(resource, PyTorchJob) and resource.elastic_policy["metrics"]:
         yield Scaling(resource.elastic_policy, resource)

@@ -75,6 +75,8 @@ class MPIJobV1(MPIJob, OperatorJob):
 
 
 class MPIJobV2(MPIJob):
+    sets_cluster_dns = True
+
     @property
     def validates_names(self) -> bool:
         return True

@@ -67,6 +67,7 @@ class Workload(KubernetesObject, ABC):
 
     is_template = False  # it makes no pods until another object refers to it
     writes_whole_pods = True  # false where its pods are only changes to those of another object
+    sets_cluster_dns = False  # its controller gives pods on the host's network the cluster's DNS
     success_condition = ""  # the type of the condition that its status has once it has succeeded
 
     @property
