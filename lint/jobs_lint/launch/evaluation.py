@@ -10,7 +10,7 @@ from jobs_lint.launch.kubelet import environment_of, own_host_name, words_of
 from jobs_lint.launch.mounts import MountedFile, Mounts
 from jobs_lint.launch.programs import Circumstances, FileUse, Program, Script, Status, Trace
 from jobs_lint.launch.shell.builtins import options_in
-from jobs_lint.launch.shell.interpreter import Shell
+from jobs_lint.launch.shell.interpreter import run_shell
 from jobs_lint.launch.shell.state import State
 from jobs_lint.launch.shell.tree import Parsed
 from jobs_lint.launch.strings import value_of
@@ -19,6 +19,8 @@ from jobs_lint.launch.wrappers import unwrapped
 
 SHELLS = ("sh", "bash", "dash", "ash")
 _MOST_STEPS = 5000
+_MOST_SIZE = 2_000_000  # of all that is read, expanded and copied, in characters
+_SIZE_OF_PARSING = 4  # for each character
 _DEEPEST_NESTING = 12
 # These are run for their answer, so neither outcome is taken for granted.
 _QUESTIONS = (
@@ -42,7 +44,7 @@ class _Evaluation:
         self.is_templated = container.resource.context.document.templated
         self._container, self._group, self._index, self._failing = container, group, index, failing
         self._mounts = Mounts(container)
-        self._steps = self._depth = 0
+        self._steps = self._size = self._depth = 0
 
     def run(self) -> Trace:
         node, trace = self._container.node, self.trace
@@ -65,6 +67,11 @@ class _Evaluation:
         if self._steps > _MOST_STEPS:
             raise _TooLong
 
+    def count_size(self, size: int) -> None:
+        self._size += size
+        if self._size > _MOST_SIZE:
+            raise _TooLong
+
     @contextmanager
     def nested(self) -> Iterator[None]:
         self._depth += 1
@@ -76,6 +83,7 @@ class _Evaluation:
     def parse(self, text: Value) -> Parsed:
         from jobs_lint.launch.shell.parsing import parse_script  # only a job with a script pays for the grammar
 
+        self.count_size(len(text.outline) * _SIZE_OF_PARSING)
         parsed = parse_script(text.outline)
         if parsed.refused_at is not None:
             self.trace.obstacle = "a part of the script cannot be parsed"
@@ -108,6 +116,7 @@ class _Evaluation:
     def _use(self, path: Value, circumstances: Circumstances, *, is_executed: bool) -> MountedFile | None:
         if file := self._mounts.file_at(path, circumstances.folder):
             self.trace.files.append(FileUse(path, file, circumstances, is_executed))
+            self.count_size(len(file.content.outline) if file.content else 0)
         return file
 
     def _executable(self, program: Program, file: MountedFile) -> Status:
@@ -138,7 +147,7 @@ class _Evaluation:
         state.variables.setdefault("HOSTNAME", own_host_name(self._group, self._index))
         state.options.update(options)
         with self.nested():
-            return Shell(program.words[0], self, program.circumstances).run(text, script.parsed, state)
+            return run_shell(script, self, program.circumstances, state)
 
 
 def _shell_options(arguments: list[Value]) -> tuple[dict[str, bool], list[Value]]:
@@ -164,7 +173,7 @@ def _without_a_shell(words: list[Value]) -> list[Value]:
 def _marking_variables(word: Value) -> Value:
     parts: list[Part] = []
     done = 0
-    for found in re.finditer(r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)[^{}]*\})", word.outline):
+    for found in re.finditer(r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\b[^{}]*\})", word.outline):
         parts += word.parts_between(done, found.start())
         place, done = word.slice(*found.span()).use, found.end()
         parts.append(Part(found[0], place, variable=found[1] or found[2], note=Note.UNEXPANDED))

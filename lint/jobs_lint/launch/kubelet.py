@@ -1,16 +1,19 @@
 """A container's variables and words, as the kubelet builds them."""
 
 import re
+from collections.abc import Iterator
 
 from jobs_lint.kubernetes.objects import CONFIG_MAP, KubernetesObject
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import PodGroup
 from jobs_lint.launch.strings import value_of
-from jobs_lint.launch.values import Environment, Note, Part, Place, Value
+from jobs_lint.launch.values import UNKNOWN, Environment, Note, Part, Place, Value
 from jobs_lint.syntax.nodes import Node
 
 # A name ends at the first `)`, so the inner reference of `$(( $(N) * 8 ))` is never seen.
-_REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")
+_REFERENCE = re.compile(r"\$\$|\$\([^)]*\)")
+_ESCAPE = re.compile(r"\$\$")
+_MOST_PARTS = 100  # of a variable that is referred to, so that references to references stay small
 _COMPLETION_INDEX = "batch.kubernetes.io/job-completion-index"
 _OWN_ADDRESSES = ("metadata.name", "status.podIP", "status.hostIP", "spec.nodeName")
 
@@ -47,18 +50,25 @@ def expand(value: Value, environment: Environment) -> Value:
         return value
     parts: list[Part] = []
     done = 0
-    for found in _REFERENCE.finditer(value.outline):
+    for found in _references(value.outline):
         parts += value.parts_between(done, found.start())
-        reference, name, done = value.slice(*found.span()), found[1], found.end()
-        if name is None:
+        reference, name, done = value.slice(*found.span()), found[0][2:-1], found.end()
+        if found[0] == "$$":
             parts += reference.slice(1).parts
         elif name in environment.variables:
-            parts += environment.variables[name].through(name, reference.use).parts
+            variable = environment.variables[name]
+            parts += (variable if len(variable.parts) <= _MOST_PARTS else UNKNOWN).through(name, reference.use).parts
         elif re.fullmatch(r"[A-Za-z_][\w.-]*", name):
             parts.append(Part(found[0], reference.use, variable=name, note=Note.UNEXPANDED))
         else:
             parts += reference.parts
     return Value([*parts, *value.parts_between(done, len(value.outline))])
+
+
+def _references(text: str) -> Iterator[re.Match[str]]:
+    end = text.rfind(")") + 1  # past this, each `$(` would search the rest in vain
+    yield from _REFERENCE.finditer(text, 0, end)
+    yield from _ESCAPE.finditer(text, end)
 
 
 def config_map(name: Node, container: Container) -> KubernetesObject | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from jobs_lint.launch.values import Part, Place, Value
+from jobs_lint.launch.values import LONGEST_VALUE, Part, Place, Value
 from jobs_lint.syntax.nodes import Cause, Node, written
 from jobs_lint.syntax.offsets import folded_line_starts
 
@@ -12,11 +12,11 @@ _PLACEHOLDER = re.compile(
     r"|%[A-Za-z_]\w{2,80}%|%\(\w+\)[sd]|@[A-Z_]{2,80}@|__[A-Z]\w{0,80}__"
 )
 # A template that adds lines or chooses between them.
-_CONTROL = r"\{%|\{\{-? ?(?:if|range|with)\b|(?m:^\s*\{\{[^\n]*\}\}\s*$)"
+_CONTROL = r"\{%|\{\{-? ?(?:if|range|with)\b|(?m:^[ \t]*\{\{[^\n]*\}\}[ \t\r]*$)"
 
 
 def value_of(string: Node) -> Value:
-    if string.unknown:
+    if string.unknown or len(string.text) > LONGEST_VALUE:
         return Value([Part(None, Place.of(string), may_split=True)])
     if not _PLACEHOLDER.search(string.text):
         return Value.of(string.text, Place.of(string))

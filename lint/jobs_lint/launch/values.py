@@ -63,10 +63,11 @@ class Value:
 
     def __init__(self, parts: Iterable[Part] = ()) -> None:
         self.parts = tuple(parts)
-        self.outline = "".join([HOLE if part.text is None else part.text for part in self.parts])
+        texts = [HOLE if part.text is None else part.text for part in self.parts]
+        if max(len(texts), sum(map(len, texts))) > LONGEST_VALUE:  # so that a string which doubles itself stays small
+            self.parts, texts = (Part(None, self.parts[0].written, may_split=True),), [HOLE]
+        self.outline = "".join(texts)
         self._ends: list[int] = []
-        if len(self.outline) > LONGEST_VALUE:  # so that a string which doubles itself stays small
-            self.parts, self.outline = (Part(None, self.parts[0].written, may_split=True),), HOLE
 
     @classmethod
     def of(

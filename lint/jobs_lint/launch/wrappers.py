@@ -27,19 +27,30 @@ _WRAPPERS = {
 
 def unwrapped(words: list[Value], environment: Environment) -> tuple[list[Value], Environment]:
     """The command inside any wrappers. One with an option that is not known here stays as it is."""
-    while (name := words[0].outline.rpartition("/")[2]) in _WRAPPERS:
-        rest, added = _after_options(words[1:], _WRAPPERS[name]), {}
-        while name == "env" and rest and (assigned := re.match(r"(\w+)=", rest[0].outline)):
-            added[assigned[1]] = rest.pop(0).slice(assigned.end())
-        if not rest or rest[0].outline.startswith("-"):
+    start, variables = 0, {}
+    while (name := words[start].outline.rpartition("/")[2]) in _WRAPPERS:
+        index, added = _after_options(words, start + 1, _WRAPPERS[name]), {}
+        while name == "env" and index < len(words) and (assigned := re.match(r"(\w+)=", words[index].outline)):
+            added[assigned[1]] = words[index].slice(assigned.end())
+            index += 1
+        if index >= len(words) or words[index].outline.startswith("-"):
             break
-        words, environment = rest, environment._replace(variables=environment.variables | added)
-    return words, environment
+        start = index
+        variables.update(added)
+    return words[start:], environment._replace(variables=environment.variables | variables)
 
 
-def _after_options(words: list[Value], wrapper: _Wrapper) -> list[Value]:
-    if wrapper.subcommand and (not words or words.pop(0).text != wrapper.subcommand):
-        return []
-    while words and (words[0].outline in wrapper.valued or re.fullmatch(wrapper.switches, words[0].outline)):
-        words = words[2:] if words[0].outline in wrapper.valued else words[1:]
-    return words[wrapper.operands :]
+def _after_options(words: list[Value], index: int, wrapper: _Wrapper) -> int:
+    """Where the wrapper's own words end."""
+    if wrapper.subcommand:
+        if index == len(words) or words[index].text != wrapper.subcommand:
+            return len(words)
+        index += 1
+    while index < len(words):
+        if words[index].outline in wrapper.valued:
+            index += 2
+        elif re.fullmatch(wrapper.switches, words[index].outline):
+            index += 1
+        else:
+            break
+    return index + wrapper.operands

@@ -1,6 +1,8 @@
 """From a stretch of a string's value to where it is written, through quotes, escapes and folding."""
 
 import re
+from bisect import bisect_left
+from functools import lru_cache
 from itertools import pairwise
 
 from jobs_lint.syntax.nodes import Node, Span
@@ -20,11 +22,12 @@ def span_in(scalar: Node, start: int, end: int) -> Node:
     YAML changes only white space on the way to a value, so the nth visible character is the nth one written.
     """
     text = scalar.text
-    first, count = _visible(text[:start]), _visible(text[start:end])
-    is_whole = count == _visible(text) and "\n" not in text
-    if not count or is_whole or not (written := _written_characters(scalar)):
+    visible, written = _characters(text, scalar.source.text, scalar.start, scalar.end)
+    first, after = bisect_left(visible, start), bisect_left(visible, end)
+    is_whole = after - first == len(visible) and "\n" not in text
+    if first >= after or is_whole or not written:
         return scalar
-    return Span(scalar, text[start:end], written[first][0], written[first + count - 1][1])
+    return Span(scalar, text[start:end], written[first][0], written[after - 1][1])
 
 
 def folded_line_starts(scalar: Node) -> set[int]:
@@ -32,25 +35,24 @@ def folded_line_starts(scalar: Node) -> set[int]:
     source = scalar.source.text
     if source.startswith("|", scalar.start) or "\n" not in source[scalar.start : scalar.end]:
         return set()
-    offsets = [character.start() for character in re.finditer(r"\S", scalar.text)]
+    visible, written = _characters(scalar.text, source, scalar.start, scalar.end)
     starts = set()
-    for (before, after), (left, right) in zip(pairwise(offsets), pairwise(_written_characters(scalar)), strict=False):
+    for (before, after), (left, right) in zip(pairwise(visible), pairwise(written), strict=False):
         gap = source[left[1] : right[0]]
         if "\n" in gap and gap.isspace() and "\n" not in scalar.text[before:after]:
             starts.add(after)
     return starts
 
 
-def _written_characters(scalar: Node) -> list[tuple[int, int]]:
-    """The span of each visible character. Empty if a template's lines were masked out, or it was never written."""
-    source = scalar.source.text
-    lead = _LEAD.match(source, scalar.start, scalar.end)
-    if not lead:
-        return []
-    found = _CHARACTERS[lead["quote"]].finditer(source, lead.end(), scalar.end - bool(lead["quote"]))
+@lru_cache(maxsize=8)  # one script can hold many findings
+def _characters(text: str, source: str, start: int, end: int) -> tuple[list[int], list[tuple[int, int]]]:
+    """Where each visible character is in a string's value, and where each is in its source.
+
+    The second list is empty if a template's lines were masked out, or the string was never written.
+    """
+    visible = [index for index, character in enumerate(text) if not character.isspace()]
+    lead = _LEAD.match(source, start, end)
+    quote, first = (lead["quote"], lead.end()) if lead else (None, start)
+    found = _CHARACTERS[quote].finditer(source, first, end - bool(quote))
     written = [character.span() for character in found if character.lastgroup != "blank"]
-    return written if len(written) == _visible(scalar.text) else []
-
-
-def _visible(text: str) -> int:
-    return sum(map(len, text.split()))
+    return visible, written if len(written) == len(visible) else []

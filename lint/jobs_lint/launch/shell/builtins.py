@@ -25,7 +25,7 @@ def _set(arguments: list[Value], state: State) -> int:
     rest = iter(arguments)
     for word in rest:
         if word.text is None:
-            state.arguments, state.options = None, dict.fromkeys(("errexit", "pipefail"))
+            state.arguments, state.options = None, dict.fromkeys(("errexit", "pipefail", "allexport"))
             break
         if word.text == "--" or not word.text.startswith(("-", "+")):
             state.arguments = [*([] if word.text == "--" else [word]), *rest]
@@ -56,10 +56,11 @@ def _unset(arguments: list[Value], state: State) -> int:
         if word.text is None:
             state.forget_everything()
         elif word.text == "-f":
+            state.functions.update({one.outline: None for one in arguments if one.outline in state.functions})
             break
         elif re.fullmatch(NAME, word.text):
             state.variables[word.text] = None
-            state.exported.discard(word.text)
+            state.exported.pop(word.text, None)
         else:
             state.forget(re.findall(NAME, word.text))
     return 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby, pairwise
 
 from tree_sitter import Node
 
@@ -12,6 +13,7 @@ from jobs_lint.launch.shell.words import WordReader
 
 _DEEPEST_NESTING = 60
 _TEST_EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
+_CLAUSES = ("elif_clause", "else_clause")
 _JOINERS = ("&&", "||", "|", "|&", "!")
 
 
@@ -83,6 +85,9 @@ class _Reader:
 
     def _statement(self, node: Node) -> Statement:
         kind, children = node.type, node.children
+        range = (node.start_byte, node.end_byte)
+        if kind in ("command", "declaration_command") and self._has_a_cut_assignment(children):
+            return tree.Unreadable(range)
         if kind in ("command", "variable_assignments"):
             return self._command(children)
         if kind == "variable_assignment":
@@ -90,27 +95,33 @@ class _Reader:
         if kind == "declaration_command":
             return tree.Declaration(children[0].type, list(self._declared(children[1:])))
         if kind in ("test_command", "unset_command"):
-            return Command([], self._words.words(list(_operands(children))))
+            return Command([], self._words.words(list(_operands(children))), splits_words=children[0].type != "[[")
         if kind == "subshell":
             return tree.Subshell(self.block(children))
         if kind == "compound_statement" and children[0].type == "{":
             return self.block(children)
         if kind == "if_statement":
-            return self._if(children)
+            return self._if(node)
         if kind == "case_statement":
             return self._case(node)
         if kind in ("for_statement", "c_style_for_statement", "while_statement"):
             return self._loop(node)
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if kind == "function_definition" and name and body:
-            return tree.Function(self._text_of(name), self._statement(body))
-        return tree.Unreadable((node.start_byte, node.end_byte))
+            return tree.Function(range, self._text_of(name), self._statement(body))
+        return tree.Unreadable(range, has_commands=kind != "compound_statement")
+
+    def _has_a_cut_assignment(self, children: Sequence[Node]) -> bool:
+        """The grammar takes what follows a `\\` at the end of a line for another word."""
+        return any(a.type == "variable_assignment" and self._words.touch(a, b) for a, b in pairwise(children))
 
     def _command(self, children: Sequence[Node]) -> Command:
         assignments = [self._assignment(node) for node in children if node.type == "variable_assignment"]
         redirects = [node for node in children if node.type.endswith("_redirect")]
         words = [node for node in children if node.type not in ("variable_assignment", "comment")]
-        command = Command(assignments, self._words.words([node for node in words if node not in redirects]))
+        command = Command(
+            assignments, self._words.words([node for node in words if not node.type.endswith("_redirect")])
+        )
         return self._redirected(command, redirects) if redirects else command
 
     def _redirected(self, command: Command, redirects: Sequence[Node]) -> Command:
@@ -123,7 +134,7 @@ class _Reader:
                 outputs += destinations[:1]
             inner = self._redirected(Command([], []), redirect.children_by_field_name("redirect"))
             outputs += inner.outputs
-        return Command(command.assignments, words, tuple(outputs))
+        return command._replace(words=words, outputs=tuple(outputs))
 
     def _assignment(self, node: Node) -> tree.Assignment:
         target, operator, *value = node.children
@@ -137,21 +148,23 @@ class _Reader:
         return tree.Assignment(name, self._words.word(value[0]) if value else (), appends)
 
     def _declared(self, nodes: Sequence[Node]) -> Iterator[tree.Assignment | Word]:
-        for node in nodes:
-            if node.type != "comment":
-                yield self._assignment(node) if node.type == "variable_assignment" else self._words.word(node)
+        for is_assignment, group in groupby(nodes, lambda node: node.type == "variable_assignment"):
+            if is_assignment:
+                yield from map(self._assignment, group)
+            else:
+                yield from self._words.words([node for node in group if node.type != "comment"])
 
-    def _if(self, children: Sequence[Node]) -> tree.If:
-        """The children of an `if`, or those of an `elif` followed by the later clauses."""
-        clauses = [node for node in children if node.type in ("elif_clause", "else_clause")]
-        own = [node for node in children if node not in clauses]
-        then = next(index for index, node in enumerate(own) if node.type == "then")
-        otherwise: Statement = Block([])
-        if clauses and clauses[0].type == "elif_clause":
-            otherwise = self._if([*clauses[0].children, *clauses[1:]])
-        elif clauses:
-            otherwise = self.block(clauses[0].children)
-        return tree.If(self.block(own[:then]), self.block(own[then:]), otherwise)
+    def _if(self, node: Node) -> Statement:
+        clauses = [child for child in node.children if child.type in _CLAUSES]
+        statement: Statement = Block([])
+        for clause in reversed([node, *clauses]):
+            own = [child for child in clause.children if child.type not in _CLAUSES]
+            if clause.type == "else_clause":
+                statement = self.block(own)
+            else:
+                then = [child.type for child in own].index("then")
+                statement = tree.If(self.block(own[:then]), self.block(own[then:]), statement)
+        return statement
 
     def _case(self, node: Node) -> Statement:
         subject, items = node.child_by_field_name("value"), [one for one in node.children if one.type == "case_item"]
@@ -162,7 +175,8 @@ class _Reader:
 
     def _case_item(self, item: Node) -> tuple[list[Word], Block]:
         patterns = item.children_by_field_name("value")
-        return self._words.words(patterns), self.block([node for node in item.children if node not in patterns])
+        body = [node for node in item.children if node.start_byte >= patterns[-1].end_byte]
+        return self._words.words(patterns), self.block(body)
 
     def _loop(self, node: Node) -> tree.Loop:
         body, keyword = node.child_by_field_name("body"), node.children[0].type

@@ -54,6 +54,7 @@ class Command(NamedTuple):
     assignments: list[Assignment]
     words: list[Word]
     outputs: tuple[Word, ...] = ()  # the files that it redirects to
+    splits_words: bool = True  # false for `[[`
 
 
 class Declaration(NamedTuple):
@@ -108,6 +109,7 @@ class Loop(NamedTuple):
 
 
 class Function(NamedTuple):
+    range: Range
     name: str
     body: "Statement"
 
@@ -116,6 +118,7 @@ class Unreadable(NamedTuple):
     """A statement outside the subset. It may set any variable that it names."""
 
     range: Range
+    has_commands: bool = True  # false for `(( ... ))`
 
 
 Statement = Union[  # noqa: UP007  (the members refer to it)

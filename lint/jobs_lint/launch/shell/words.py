@@ -7,14 +7,16 @@ from tree_sitter import Node
 
 from jobs_lint.launch.shell.tree import Arithmetic, Block, Literal, Opaque, Parameter, Piece, Substitution, Word
 
-_QUOTINGS = ("string", "raw_string")
 _EXPANSIONS = (
-    *("simple_expansion", "expansion", "arithmetic_expansion", "command_substitution"),
+    *("expansion", "arithmetic_expansion", "command_substitution"),
     *("process_substitution", "ansi_c_string", "translated_string", "brace_expression"),
 )
-_ESCAPE, _ESCAPE_IN_QUOTES = re.compile(r"\\.", re.DOTALL), re.compile(r"""\\[$`"\\\n]""")
 _PARAMETER = re.compile(r"\$\{(#(?=\w))?(\w+|[@*#?])(?:\[([@*]|\$?\w+)\])?(:?[-=+?]|##?|%%?|(?=\}))")
-_MISSED_EXPANSION = re.compile(r"\$[\w{(@*#?!\0]|`")
+# `$12` is `$1` and a 2. A name that runs into a placeholder or over the end of a line is not read.
+_SIMPLE_PARAMETER = r"\$(?P<name>[A-Za-z_][A-Za-z0-9_]*(?![A-Za-z0-9_\0]|\\\n\w)|[0-9@*#?])"
+_OTHER_EXPANSION = r"(?P<other>\$(?:[$!-]|[A-Za-z_\0](?:[\w\0]|\\\n)*|[{(\[].*)|`.*)"
+_UNQUOTED = re.compile(rf"(?s)\\.|{_SIMPLE_PARAMETER}|{_OTHER_EXPANSION}")
+_QUOTED = re.compile(rf"""(?s)\\[$`"\\\n]|{_SIMPLE_PARAMETER}|{_OTHER_EXPANSION}""")
 
 
 class WordReader:
@@ -23,21 +25,19 @@ class WordReader:
 
     def words(self, nodes: Sequence[Node]) -> list[Word]:
         """The grammar sometimes cuts one word in two, as at a `\\` that ends a line."""
-        words: list[Word] = []
-        end = -1
+        groups: list[list[Node]] = []
         for node in nodes:
-            word = self.word(node)
-            if end >= 0 and self._text[end : node.start_byte] in ("", "\\\n"):
-                words[-1] += word
+            if groups and self.touch(groups[-1][-1], node):
+                groups[-1].append(node)
             else:
-                words.append(word)
-            end = node.end_byte
-        return words
+                groups.append([node])
+        return [self.word(*group) for group in groups]
 
-    def word(self, node: Node) -> Word:
-        if not node.child_count and node.type not in _QUOTINGS and node.type not in _EXPANSIONS:
-            return tuple(self._literals(node.start_byte, node.end_byte, is_quoted=False))
-        return tuple(self._pieces(node.start_byte, node.end_byte, [node], is_quoted=False))
+    def word(self, *nodes: Node) -> Word:
+        return tuple(self._pieces(nodes[0].start_byte, nodes[-1].end_byte, nodes, is_quoted=False))
+
+    def touch(self, first: Node, second: Node) -> bool:
+        return not self._text[first.end_byte : second.start_byte].replace("\\\n", "")
 
     def _pieces(self, start: int, end: int, nodes: Sequence[Node], *, is_quoted: bool) -> Iterator[Piece]:
         """All that lies between the quotations and expansions is taken from the text itself."""
@@ -45,23 +45,25 @@ class WordReader:
             # A node can begin with the white space before it.
             begin = node.end_byte - len(self._text[node.start_byte : node.end_byte].lstrip())
             if start <= begin and node.end_byte <= end:
-                yield from self._literals(start, begin, is_quoted=is_quoted)
+                yield from self._plain(start, begin, is_quoted=is_quoted)
                 yield from self._special(node, begin, is_quoted=is_quoted)
                 start = node.end_byte
-        yield from self._literals(start, end, is_quoted=is_quoted)
+        yield from self._plain(start, end, is_quoted=is_quoted)
 
-    def _literals(self, start: int, end: int, *, is_quoted: bool) -> Iterator[Piece]:
-        for escape in (_ESCAPE_IN_QUOTES if is_quoted else _ESCAPE).finditer(self._text, start, end):
-            yield from self._literal(start, escape.start(), is_quoted=is_quoted)
-            if escape[0] != "\\\n":
-                yield Literal((escape.start() + 1, escape.end()), is_quoted=True)
-            start = escape.end()
-        yield from self._literal(start, end, is_quoted=is_quoted)
-
-    def _literal(self, start: int, end: int, *, is_quoted: bool) -> Iterator[Piece]:
+    def _plain(self, start: int, end: int, *, is_quoted: bool) -> Iterator[Piece]:
+        """Text with escapes and `$NAME` in it. Any other expansion is one that the grammar missed."""
+        for found in (_QUOTED if is_quoted else _UNQUOTED).finditer(self._text, start, end):
+            if start < found.start():
+                yield Literal((start, found.start()), is_quoted)
+            if found["name"]:
+                yield Parameter(found.span(), is_quoted, found["name"])
+            elif found["other"]:
+                yield Opaque(found.span(), is_quoted)
+            elif found[0] != "\\\n":
+                yield Literal((found.start() + 1, found.end()), is_quoted=True)
+            start = found.end()
         if start < end:
-            is_plain = not _MISSED_EXPANSION.search(self._text, start, end)
-            yield Literal((start, end), is_quoted) if is_plain else Opaque((start, end), is_quoted)
+            yield Literal((start, end), is_quoted)
 
     def _special(self, node: Node, start: int, *, is_quoted: bool) -> Iterator[Piece]:
         end, kind = node.end_byte, node.type
@@ -70,26 +72,16 @@ class WordReader:
         elif kind == "string":
             pieces = list(self._pieces(start + 1, end - 1, node.children, is_quoted=True))
             yield from pieces or [Literal((start + 1, start + 1), is_quoted=True)]
-        elif kind == "simple_expansion":
-            yield from self._simple_parameter(start, end, is_quoted=is_quoted)
         elif kind == "expansion":
             yield self._parameter(node, start, is_quoted=is_quoted)
-        elif kind == "arithmetic_expansion" and self._text.startswith("$((", start):
+        elif self._text.startswith("$((", start) and self._text.endswith("))", start, end):
+            # Inside `${...}`, the grammar takes it for a command substitution.
             expression = tuple(self._pieces(start + 3, end - 2, node.children, is_quoted=True))
             yield Arithmetic((start, end), is_quoted, expression)
         elif kind == "command_substitution":
             yield Substitution((start, end), is_quoted, self._read_block(node.children))
         else:
             yield Opaque((start, end), is_quoted)
-
-    def _simple_parameter(self, start: int, end: int, *, is_quoted: bool) -> Iterator[Piece]:
-        """`$12` is `$1` and a 2."""
-        name = re.compile(r"[A-Za-z_]\w*(?![\w\0])|[\d@*#?]").match(self._text, start + 1)
-        if not name or name.end() > end:
-            yield Opaque((start, end), is_quoted)
-            return
-        yield Parameter((start, name.end()), is_quoted, name[0])
-        yield from self._literals(name.end(), end, is_quoted=is_quoted)
 
     def _parameter(self, node: Node, start: int, *, is_quoted: bool) -> Piece:
         end = node.end_byte
