@@ -59,8 +59,9 @@ def _expanded(declaration: Declaration, frame: Frame, state: State) -> tuple[dic
     for item in declaration.items:
         if isinstance(item, Assignment):
             is_plain = not item.appends or (declaration.keyword == "export" and item.name not in values)
+            has_braces = isinstance(item.value, tuple) and expander.has_braces(item.value)
             value = assigned_value(item, expander, state)
-            values[item.name] = value if is_plain else UNKNOWN
+            values[item.name] = value if is_plain and not has_braces else UNKNOWN
             continue
         for word in expander.fields([item]):
             if word.outline.startswith(("-", "+")):

@@ -57,14 +57,18 @@ class Expander:
             if not isinstance(piece, Literal | Substitution):
                 forget_what_expanding_may_set(self._text(piece), self._state)
 
+    def has_braces(self, word: Word) -> bool:
+        """As in `{a,b}` and `{1..3}`, which bash makes several words of."""
+        inside = self._unquoted_text(word).partition("{")[2].rpartition("}")[0]
+        return "," in inside or ".." in inside
+
     def _has_quotes(self, piece: Piece) -> bool:
         return piece.is_quoted or (isinstance(piece, Parameter) and any(map(self._has_quotes, piece.operand)))
 
     def _names_files(self, word: Word) -> bool:
         """Braces, a home folder, or a glob across several pieces."""
         text = self._unquoted_text(word)
-        in_braces = text.partition("{")[2].rpartition("}")[0]
-        if "," in in_braces or ".." in in_braces or text.startswith("~"):
+        if self.has_braces(word) or text.startswith("~"):
             return True
         return len(word) > 1 and GLOB.search(text) is not None
 
