@@ -27,18 +27,19 @@ def config_map(name, data, **more):
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": data, **more}
 
 
-def pod_run(command, *, env=None, files=None, at="/scripts", volume=None, pod=None, objects=(), **fields):
+def pod_run(command, *, env=None, files=None, at="/scripts", volume=None, spec=None, objects=(), **fields):
     """A batch Job's container. `files` are in a ConfigMap that is mounted `at` a folder."""
     container = {"name": "main", "image": "example.com/train:1.0", "command": command}
-    spec = {"restartPolicy": "Never", "containers": [container], **(pod or {})}
+    pod = {"restartPolicy": "Never", "containers": [container]}
     if env:
         container["env"] = env if isinstance(env, list) else [{"name": name, "value": env[name]} for name in env]
     if files:
         container["volumeMounts"] = [{"name": "files", "mountPath": at}]
-        spec["volumes"] = [{"name": "files", "configMap": {"name": "files", **(volume or {})}}]
+        pod["volumes"] = [{"name": "files", "configMap": {"name": "files", **(volume or {})}}]
         objects = [*objects, config_map("files", files)]
     container.update(fields)
-    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "fit"}, "spec": {"template": {"spec": spec}}}
+    spec = {"template": {"spec": pod}, **(spec or {})}
+    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "fit"}, "spec": spec}
     (run,) = runs_in("\n---\n".join(json.dumps(one, indent=1, ensure_ascii=False) for one in (job, *objects)))
     return run
 
