@@ -38,6 +38,7 @@ class Outcome(NamedTuple):
     calls: list
     status: int
     gave_up: bool
+    has_slipped: bool
 
 
 def has_modern_bash():
@@ -70,7 +71,7 @@ def under_bash(folder, failing=""):
     calls = [Call(dict(zip(VARIABLES, record, strict=False)), record[len(VARIABLES) :]) for record in records]
     # The generator can write a slip, such as a sum of a word. The evaluator takes the shell not to meet one.
     has_slipped = re.search(rb"syntax error|bad substitution|not found", done.stderr)
-    return Outcome(calls, done.returncode, gave_up.exists() or bool(has_slipped))
+    return Outcome(calls, done.returncode, gave_up.exists(), bool(has_slipped))
 
 
 def pattern_of(value):
@@ -112,7 +113,7 @@ def compare(folder, library, script):
     run = pod_run(["bash", f"{folder}/main.sh", *ARGUMENTS], env=ENVIRONMENT, files=files, at=str(folder))
     programs = [program for program in run.trace.programs if program.name == "launch"]
     real, counts = under_bash(folder), Counter(scripts=1)
-    if real.gave_up:
+    if real.has_slipped:
         return counts
 
     for call in real.calls:
@@ -122,6 +123,8 @@ def compare(folder, library, script):
         counts["calls"] += 1
         counts["known calls"] += any(all(word.text is not None for word in one.words) for one in matching)
         counts["certain calls"] += any(one.circumstances.is_certain for one in matching)
+    if real.gave_up:
+        return counts
 
     certain = [program for program in programs if program.circumstances.is_certain]
     for program in certain:
@@ -148,7 +151,7 @@ def test_what_is_called_known_is_what_bash_does(tmp_path):
         except AssertionError as error:
             pytest.fail(f"seed {seed}: {error}\n--- library.sh\n{library}--- main.sh\n{script}", pytrace=False)
     print(dict(counts))
-    assert counts["compared"] > 0.7 * counts["scripts"]
-    assert counts["known calls"] > 0.3 * counts["calls"]
-    assert counts["certain calls"] > 0.6 * counts["calls"]
-    assert counts["known failures"] > 0.6 * counts["failures"]
+    assert counts["compared"] > 0.75 * counts["scripts"]
+    assert counts["known calls"] > 0.42 * counts["calls"]
+    assert counts["certain calls"] > 0.7 * counts["calls"]
+    assert counts["known failures"] > 0.8 * counts["failures"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from jobs_lint.launch.strings import joined_line_starts
 from tests.lint.launch.pods import runs_in
 from tests.support import job
 
@@ -50,6 +51,13 @@ def test_value_and_its_use_are_found(style, line_end):
 def test_value_is_traced_to_where_it_was_written(script, origin, use):
     word = last_word(f'env: [{{name: A, value: "4"}}]\ncommand:\n  - bash\n  - -c\n  - |\n    {script}')
     assert (written(word.origin), written(word.use)) == (origin, use)
+
+
+@pytest.mark.parametrize(("style", "joined"), [(">", ["b $(A)\n", "$(A)\n"]), ("|", [])])
+def test_lines_that_yaml_joined_are_found(style, joined):
+    (run,) = runs_in(job(f"command:\n  - sh\n  - -c\n  - {style}\n    a\n    b\n    $(A)"))
+    text = run.trace.scripts[0].text
+    assert [text.outline[start:] for start in sorted(joined_line_starts(text))] == joined
 
 
 def test_empty_word_falls_back_on_the_whole_string():

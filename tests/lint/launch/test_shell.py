@@ -29,6 +29,8 @@ WORDS = {
     "B=1 C=2\nrun $B $C": "1|2",
     "export B='a'\\;; run $B": "a;",
     "export 'B=1'; run $B": "1",
+    "xs=(a b); xs=c; run ${xs[1]}": "?",
+    "f() { local N; export N; }; f; run $N": "4",
     "export B={a,b}; C={a,b}; run $B $C": "?|{a,b}",
     "run a >log b 2>&1 c": "a|b|c",
     "cat <<END | run $N\ntext\nEND": "4",
