@@ -166,6 +166,7 @@ def test_unused_fabric(pin):
         no_devices=training(env=env(NCCL_IB_DISABLE="1"), resources=holding("example.com/processor")),
         zero_devices=training(env=env(FI_PROVIDER="tcp"), resources=holding(EFA, 0)),
         efa_is_not_infiniband=training(env=env(NCCL_IB_DISABLE="1", FI_PROVIDER="efa"), resources=holding(EFA)),
+        other_variable=training(env=env(NCCL_SHM_DISABLE="1"), resources=holding("rdma/ib")),
         plugin=training(env=env(NCCL_IB_DISABLE="1", NCCL_NET="UCX"), resources=holding("rdma/ib")),
     )
 
@@ -200,6 +201,7 @@ def test_host_network_without_cluster_dns(pin):
         entrypoint=tensorflow(Worker=replica(2, pod=host)),
         train_job=[runtime(step(pod=host)), train_job(numNodes=2)],
         jobset=nodes("torchrun --nnodes=2 --master_addr=resnet-node-0-0.resnet train.py"),
+        name_in_a_variable=nodes("torchrun --nnodes=2 --master_addr=$SET-node-0-0.$SET train.py"),
         argument=nodes("python train.py --coordinator resnet-node-0-0.resnet:1234"),
     )
     assert not alarms(
@@ -299,6 +301,7 @@ def test_unforwarded_mpi_variable(pin):
         rule,
         passed=mpi("-x NCCL_SOCKET_IFNAME", launcher=interface, workers=interface),
         listed=mpi(launcher={"env": env(OMPI_MCA_mca_base_env_list="PATH;NCCL_ALGO", NCCL_ALGO="Ring")}),
+        unknown_workers=mpi(launcher=interface, pods=UNKNOWN, runLauncherAsWorker=True),
         only_logs=mpi(launcher={"env": env(NCCL_DEBUG="INFO", NCCL_DEBUG_SUBSYS="NET")}),
         hydra=mpi(launcher=interface, mpiImplementation="MPICH"),
         kubectl_exec=mpi(kind=mpi_v1, launcher=interface, workers=interface),
@@ -311,6 +314,7 @@ def test_unforwarded_mpi_variable(pin):
         saved_by_the_worker=mpi(workers={**interface, "command": shell("env > /etc/environment; sshd -De")}),
         workers_entrypoint=mpi(workers={**interface, "args": ["serve"]}),
         launcher_alone=mpi(launcher=interface, pods=0, runLauncherAsWorker=True),
+        local_ranks=mpi("-H localhost:4 -np 4", launcher=interface),
         set_by_the_ranks_script=[
             config_map({"rank.sh": "export NCCL_SOCKET_IFNAME=eth0\n./train\n"}),
             mpi(script="mpirun bash /files/rank.sh", launcher={**interface, **MOUNTED}),

@@ -56,5 +56,6 @@ def _looks_up_a_peer(run: PodRun) -> bool:
 
 
 def _names_a_peer(value: Value, run: PodRun) -> bool:
-    names = (group.host_name(0) for group in run.job.groups)
+    names = [group.host_name(0) for group in run.job.groups]
+    names += (f"-{group.role}-0-0." for group in run.job.groups)  # a JobSet's own name often comes from a variable
     return ".svc" in value.outline or any(name and name in value.outline for name in names)

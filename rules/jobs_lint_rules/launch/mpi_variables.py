@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from jobs_lint.kubernetes.workloads import HostFile
 from jobs_lint.launch.kubelet import environment_of
 from jobs_lint.launch.launchers.mpirun import HYDRA, OPEN_MPI, Mpirun
 from jobs_lint.launch.runs import PodRun
@@ -30,7 +31,7 @@ def unforwarded_mpi_variable(launch: Mpirun) -> Iterator[Problem]:
     worker = launch.run.job_run.of(host_file.worker) if host_file and host_file.worker else None
     if not (host_file and worker and _shows_all_that_it_passes(launch)):
         return
-    if host_file.launcher_is_a_host is not False and not (launch.hosts and launch.hosts.value > 1):
+    if not _has_remote_ranks(launch, host_file):
         return
     own = launch.program.environment.variables
     workers = environment_of(worker.container, worker.group, 0)
@@ -40,6 +41,13 @@ def unforwarded_mpi_variable(launch: Mpirun) -> Iterator[Problem]:
             yield _left_on_launcher(lost, launch)
     if host_file.uses_ssh and _only_runs_sshd(worker) and (lost := _lost(workers.variables, own, launch)):
         yield _left_on_worker(lost, launch)
+
+
+def _has_remote_ranks(launch: Mpirun, host_file: HostFile) -> bool:
+    """Ranks in the launcher's own pod inherit its variables."""
+    if any(flag.option.value.outline.startswith("localhost") for flag in launch.flags_named("H", "host", "hosts")):
+        return False
+    return host_file.launcher_is_a_host is False or bool(launch.hosts and launch.hosts.value > 1)
 
 
 def _shows_all_that_it_passes(launch: Mpirun) -> bool:
