@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from jobs_lint.launch.programs import Script
 from jobs_lint.launch.runs import PodRun
 from jobs_lint.launch.shell.scanning import Scan, Token
+from jobs_lint.launch.values import HOLE
 from jobs_lint.rule import Problem, Severity
 from jobs_lint_rules.command._scripts import node_at, quoted, scanned_scripts
 from jobs_lint_rules.groups import COMMAND
@@ -92,8 +93,10 @@ def _missing_backslash(words: list[Token], script: Script, run: PodRun) -> Probl
     following = rest and _NEXT_LINE.match(text, rest.end())
     if not rest or not following or not re.match(_FLAG, following["word"]) or re.match(_FLAG, words[0].text):
         return None
-    if following["word"].endswith(")") or (rest[0].count("\\\n") and run.job.context.document.templated):
-        return None  # a pattern of a `case`, or a line that a template fills
+    if following["word"].endswith(")"):  # a pattern of a `case`
+        return None
+    if words[-1].text.endswith(HOLE) or ("\\\n" in rest[0] and run.job.context.document.templated):
+        return None  # a template may supply the `\`, or fill the empty line
     message = f"the command ends here, so the line with {_first_word(following)} runs as a command of its own"
     advice = "end this line with `\\`, and put no comment or empty line before the next"
     return Problem(node_at(words[-1], script, run), message, advice)

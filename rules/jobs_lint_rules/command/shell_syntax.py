@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from jobs_lint.launch.programs import Script
 from jobs_lint.launch.runs import PodRun
 from jobs_lint.launch.shell.scanning import Scan, SyntaxFault, Token
-from jobs_lint.launch.values import Note, Part
+from jobs_lint.launch.values import HOLE, Note, Part
 from jobs_lint.rule import Problem, Severity
 from jobs_lint_rules.command._scripts import node_at, quoted, scanned_scripts
 from jobs_lint_rules.command.continuation import broken_continuations
@@ -25,6 +25,8 @@ def shell_syntax_error(run: PodRun) -> Iterator[Problem]:
     for script, scan in scanned_scripts(run):
         fault = scan.fault
         if not fault or any(map(_may_hide_syntax, script.text.parts)) or _ends_before(fault, script, scan):
+            continue
+        if any(words[0].text == HOLE for words in scan.commands):  # it may be a keyword
             continue
         if not broken_continuations(script, scan, run) and not first_bad_fold(script, scan, run):
             yield _problem(fault, script, run)
