@@ -1,4 +1,4 @@
-"""Makes scripts from harmless words. They start only the stubs `launch`, `say` and `grep`, and write no file."""
+"""Makes scripts from harmless words. They start only the stubs `launch`, `say`, `grep` and `tee`, and write no file."""
 
 import itertools
 import random
@@ -194,7 +194,7 @@ class Generator:
             lambda: f"for {self._pick('i', *TEXTS)} in {self._words(2)}; do {body('loop')}; done",
             lambda: self._counted_loop(inside),
             lambda: f"( {apart()} )",
-            lambda: f"{self._pick(self._launch, lambda: f'{{ {apart()}; }}')} | {self._pick('say', self._launch)}",
+            lambda: self._pick(f"{self._launch()} | {self._launch()}", f"{{ {apart()}; }} | tee"),
             lambda: f"{{ {self._launch()} & wait; }}",
             *[lambda: self._function(inside)] * 2,
         )

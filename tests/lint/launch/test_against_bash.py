@@ -22,11 +22,12 @@ _RECORDED = " ".join(f'"${{{name}-{UNSET}}}"' for name in VARIABLES)
 STUBS = {
     "launch": f'IFS="{BETWEEN_WORDS}"; number=$1; set -- {_RECORDED} "$@"; printf "%s{BETWEEN_RECORDS}" "$*" >>"$LOG"\n'
     '[ "$number" != "$FAILING" ]',
-    "say": 'if [ "$1" = giving-up ]; then : >"$LOG.gave-up"; fi; trap "" PIPE; echo "$@" || true',
+    "say": 'if [ "$1" = giving-up ]; then : >"$LOG.gave-up"; fi; echo "$@"',
+    "tee": "while read -r line; do :; done",  # it reads to the end, so no writer meets a closed pipe
     "grep": '[ "$1" = yes ]',
 }
 # The evaluator takes a script not to give up, so the test must know when `set -e` ends one.
-STARTUP = """set -E; trap '[[ $- != *e* ]] || : >"$LOG.gave-up"' ERR; trap : PIPE"""
+STARTUP = """set -E; trap '[[ $- != *e* ]] || : >"$LOG.gave-up"' ERR"""
 
 
 class Call(NamedTuple):

@@ -29,6 +29,7 @@ WORDS = {
     "B=1 C=2\nrun $B $C": "1|2",
     "export B='a'\\;; run $B": "a;",
     "export 'B=1'; run $B": "1",
+    'run a"$@" "a$*"': "?|aone two words",
     "xs=(a b); xs=c; run ${xs[1]}": "?",
     "f() { local N; export N; }; f; run $N": "4",
     "export B={a,b}; C={a,b}; run $B $C": "?|{a,b}",
@@ -125,6 +126,16 @@ def test_status_when_a_program_fails(script, status):
 
 def test_statements_before_one_that_cannot_be_parsed_are_followed():
     assert lines(bash("run $N\nrun 'open\n"))[0] == ["4"]
+
+
+def test_branch_of_a_statement_that_cannot_be_parsed_is_not_followed():
+    run = bash("run first\nif false; then\nrun second\nrun third\n")
+    assert (lines(run), run.trace.obstacle) == ([["first"]], "a part of the script cannot be parsed")
+
+
+def test_lines_after_a_test_are_never_lost_in_silence():
+    run = bash('if ! [ $N -gt 3 ]\nthen\na\nelse\nset +e\nfi\nrun 9 b >log\nif [ -z "$C" ]; then run c; fi\n')
+    assert run.trace.obstacle or lines(run)[0] == ["9", "b"]
 
 
 def test_own_host_name_is_recognised():

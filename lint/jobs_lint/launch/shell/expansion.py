@@ -24,7 +24,7 @@ class Expander:
     def fields(self, words: list[Word]) -> list[Value]:
         fields = Fields(self._count_size, splits=True)
         for word in words:
-            if self._names_files(word):
+            if self._names_files(word) or _joins_a_list(word):
                 self.string(word)  # for what it assigns
                 fields.add([Part(None, self._place((word[0].range[0], word[-1].range[1])))], is_quoted=False)
             else:
@@ -216,3 +216,15 @@ class Expander:
     def _text(self, piece: Piece) -> str:
         self._count_size(piece.range[1] - piece.range[0])
         return self._frame.script.outline[slice(*piece.range)]
+
+
+def _joins_a_list(word: Word) -> bool:
+    """As in `a"$@"`, where much depends on which elements are empty."""
+    return len(word) > 1 and any(map(_is_a_list, word))
+
+
+def _is_a_list(piece: Piece) -> bool:
+    if not isinstance(piece, Parameter) or piece.operator == "length":
+        return False
+    signs = (piece.name, piece.subscript)
+    return "@" in signs or ("*" in signs and not piece.is_quoted)

@@ -20,11 +20,26 @@ _JOINERS = ("&&", "||", "|", "|&", "!")
 @lru_cache(maxsize=256)
 def parse_script(text: str) -> Parsed:
     nodes = syntax_tree(text).children
-    refused = next((node for node in nodes if node.has_error or _depth(node) > _DEEPEST_NESTING), None)
+    refused = next((node for node in nodes if _is_refused(node)), None)
     accepted = nodes if refused is None else nodes[: nodes.index(refused)]
     if refused is not None:  # what stands before it on its line may be a part of it
         accepted = [node for node in accepted if node.end_point[0] < refused.start_point[0]]
     return Parsed(_Reader(text).block(accepted), None if refused is None else refused.start_byte)
+
+
+def _is_refused(node: Node) -> bool:
+    """Where the grammar gives up on a whole script, it leaves the words of a statement, such as `if`, loose."""
+    is_loose = not node.is_named and node.type not in (";", "&")
+    return is_loose or node.has_error or _depth(node) > _DEEPEST_NESTING or _has_a_runaway_test(node)
+
+
+def _has_a_runaway_test(node: Node) -> bool:
+    """The grammar can miss a test's `]`, and take all up to a later line's for one command with a redirection."""
+    if node.start_point[0] == node.end_point[0]:
+        return False
+    if node.type == "test_command":
+        return any(child.type == "redirected_statement" for child in node.children)
+    return any(map(_has_a_runaway_test, node.children))
 
 
 def _depth(node: Node) -> int:
