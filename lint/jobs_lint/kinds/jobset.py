@@ -7,7 +7,7 @@ from jobs_lint.kinds.records import KindRecord, Version
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
-from jobs_lint.syntax.nodes import Node
+from jobs_lint.syntax.nodes import Cause, Node, Unknown
 from jobs_lint.targets import RANGES, TRAINER, Targets
 from jobs_lint.views.base import Origin, View
 from jobs_lint.views.numbers import Number, number_at
@@ -16,8 +16,8 @@ ANCESTOR_LABEL = "trainer.kubeflow.org/trainjob-ancestor-step"
 
 
 class ReplicatedJob(JobSpec):
-    def __init__(self, entry: Node, jobset: "JobSet") -> None:
-        super().__init__(entry.get("template", "spec"), jobset, role=entry["name"].text)
+    def __init__(self, entry: Node, jobset: "JobSetSpec") -> None:
+        super().__init__(entry.get("template", "spec"), jobset.owner, role=entry["name"].text)
         self.entry, self.name, self.jobset = entry, entry["name"], jobset
         self.ancestor = entry.get("template", "metadata", "labels", ANCESTOR_LABEL)
         self.pods_per_job = self.count
@@ -47,12 +47,53 @@ class ReplicatedJob(JobSpec):
 
     def host_name_under(self, jobset_name: Node, job_index: int, pod_index: int) -> str | None:
         """A runtime's JobSet takes its name from the TrainJob."""
-        network = self.jobset.jobset["network"]
+        network = self.jobset.node["network"]
         has_names = network["enableDNSHostnames"].absent or network["enableDNSHostnames"].value is True
         subdomain = jobset_name if network["subdomain"].absent else network["subdomain"]
         if not (has_names and self.is_indexed and jobset_name and subdomain and self.name):
             return None
         return f"{jobset_name.text}-{self.name.text}-{job_index}-{pod_index}.{subdomain.text}"
+
+
+class JobSetSpec(View):
+    """What JobSet is asked to run: a JobSet's own spec, a runtime's template, or what Trainer builds from that."""
+
+    def __init__(self, node: Node, name: Node, owner: Workload) -> None:
+        self.node, self.name, self.resource, self.owner = node, name, owner, owner
+        self.jobs = [ReplicatedJob(item, self) for item in node["replicatedJobs"] if item]
+
+    @property
+    def deciding_job(self) -> ReplicatedJob | None:
+        named = self.node.get("successPolicy", "targetReplicatedJobs")
+        if named.open:
+            return None
+        if named.items:
+            return self.job(named.items[0].text) if len(named.items) == 1 else None
+        return self.jobs[0] if len(self.jobs) == 1 and self.lists_every_job else None
+
+    @property
+    def lists_every_job(self) -> bool:
+        listed = self.node["replicatedJobs"]
+        return not listed.open and all(item["name"] for item in listed)
+
+    @property
+    def claimed_volumes(self) -> tuple[Node, ...]:
+        """The names of the volumes that JobSet adds to every pod."""
+        policies = self.node["volumeClaimPolicies"]
+        if policies.unknown:
+            return (policies,)
+        return tuple(claim.get("metadata", "name") for policy in policies for claim in policy["templates"])
+
+    def parts(self) -> Iterator[View]:
+        """The views for its owner to offer to rules. The pods are not among them."""
+        yield self
+        yield from self.jobs
+
+    def job(self, name: str) -> ReplicatedJob | None:
+        return next((job for job in self.jobs if job.name.text == name), None)
+
+    def lacks_job(self, name: str) -> bool:
+        return self.lists_every_job and self.job(name) is None
 
 
 class JobSet(Workload):
@@ -61,8 +102,10 @@ class JobSet(Workload):
 
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
-        self.jobset = self.spec.get(*self.path_to_jobset_spec)
-        self.jobs = [ReplicatedJob(item, self) for item in self.jobset["replicatedJobs"] if item]
+        # A template's JobSet takes its name from the object that refers to it.
+        name = Unknown(self.name, Cause.PATCH) if self.is_template else self.name
+        self.jobset = JobSetSpec(self.spec.get(*self.path_to_jobset_spec), name, self)
+        self.jobs = self.jobset.jobs
 
     @property
     def groups(self) -> list[ReplicatedJob]:
@@ -70,35 +113,21 @@ class JobSet(Workload):
 
     @property
     def deciding_group(self) -> ReplicatedJob | None:
-        named = self.jobset.get("successPolicy", "targetReplicatedJobs")
-        if named.open:
-            return None
-        if named.items:
-            return self.job(named.items[0].text) if len(named.items) == 1 else None
-        return self.jobs[0] if len(self.jobs) == 1 and self.lists_every_group else None
+        return self.jobset.deciding_job
 
     @property
     def lists_every_group(self) -> bool:
-        listed = self.jobset["replicatedJobs"]
-        return not listed.open and all(item["name"] for item in listed)
-
-    @property
-    def claimed_volumes(self) -> tuple[Node, ...]:
-        """The names of the volumes that JobSet adds to every pod."""
-        policies = self.jobset["volumeClaimPolicies"]
-        if policies.unknown:
-            return (policies,)
-        return tuple(claim.get("metadata", "name") for policy in policies for claim in policy["templates"])
+        return self.jobset.lists_every_job
 
     def parts(self) -> Iterator[View]:
-        yield from self.jobs
+        yield from self.jobset.parts()
         yield from super().parts()
 
     def job(self, name: str) -> ReplicatedJob | None:
-        return next((job for job in self.jobs if job.name.text == name), None)
+        return self.jobset.job(name)
 
     def lacks_job(self, name: str) -> bool:
-        return self.lists_every_group and self.job(name) is None
+        return self.jobset.lacks_job(name)
 
 
 def _schema(targets: Targets) -> Shape:

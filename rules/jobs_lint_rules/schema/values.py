@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.batch import BatchJob, CronJob, JobSpec
-from jobs_lint.kinds.jobset import JobSet, ReplicatedJob
+from jobs_lint.kinds.jobset import JobSetSpec, ReplicatedJob
 from jobs_lint.kinds.trainer.runtimes import FRAMEWORKS, Runtime
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
 from jobs_lint.kubernetes.schedules import is_schedule
@@ -127,16 +127,16 @@ def _restart_policy(job: JobSpec, *, has_default: bool) -> Problem | None:
 
 
 @invalid_value.also
-def _two_kinds_of_order(jobset: JobSet) -> Iterator[Problem]:
-    order, dependencies = jobset.jobset.get("startupPolicy", "startupPolicyOrder"), _dependencies(jobset)
+def _two_kinds_of_order(jobset: JobSetSpec) -> Iterator[Problem]:
+    order, dependencies = jobset.node.get("startupPolicy", "startupPolicyOrder"), _dependencies(jobset)
     if order.text == "InOrder" and dependencies:
         message = "`InOrder` and `dependsOn` exclude each other"
         yield Problem(order, message, "remove startupPolicy", {dependencies[0]: "here"})
 
 
 @invalid_value.also
-def _undefined_jobs(jobset: JobSet) -> Iterator[Problem]:
-    spec = jobset.jobset
+def _undefined_jobs(jobset: JobSetSpec) -> Iterator[Problem]:
+    spec = jobset.node
     policies = (spec["successPolicy"], *spec.get("failurePolicy", "rules"))
     targets = [name for policy in policies for name in policy["targetReplicatedJobs"]]
     for name in (*_dependencies(jobset), *targets, spec.get("coordinator", "replicatedJob")):
@@ -145,13 +145,13 @@ def _undefined_jobs(jobset: JobSet) -> Iterator[Problem]:
             yield Problem(name, f"there is no replicated job {code(name.text)}", advice)
 
 
-def _dependencies(jobset: JobSet) -> list[Node]:
+def _dependencies(jobset: JobSetSpec) -> list[Node]:
     return [dependency["name"] for job in jobset.jobs for dependency in job.entry["dependsOn"]]
 
 
 @invalid_value.also
-def _claims_with_a_namespace(jobset: JobSet) -> Iterator[Problem]:
-    for policy in jobset.jobset["volumeClaimPolicies"]:
+def _claims_with_a_namespace(jobset: JobSetSpec) -> Iterator[Problem]:
+    for policy in jobset.node["volumeClaimPolicies"]:
         for claim in policy["templates"]:
             namespace = claim.get("metadata", "namespace")
             if namespace.text:
