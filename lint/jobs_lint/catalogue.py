@@ -47,16 +47,19 @@ class Group:
         self.rules: list[Rule] = []
         self._catalogue = catalogue
 
-    def rule(self, severity: Severity, *, supersedes: tuple[str, ...] = ()) -> Callable[[Check], Rule]:
+    def rule(
+        self, severity: Severity, *, supersedes: tuple[str, ...] = (), opt_in: bool = False
+    ) -> Callable[[Check], Rule]:
         """Make a function a rule of this group.
 
         Its name is the rule's name, and its docstring the manual page. The type of its first parameter says what
         it visits. Keyword-only parameters are settings from the config file. A finding hides those of the rules
-        it `supersedes` at the same place.
+        it `supersedes` at the same place. An `opt_in` rule is off until it or its group is selected.
         """
 
         def make(check: Check) -> Rule:
             rule = Rule(check.__name__.replace("_", "-"), self, severity, check.__doc__ or "", supersedes)
+            rule.on_by_default = self.on_by_default and not opt_in
             rule.also(check)
             self._catalogue.claim(rule.name)
             self.rules.append(rule)

@@ -24,8 +24,11 @@ def rule_list(rules: Sequence[Rule], *, as_json: bool) -> str:
     lines = []
     for group in dict.fromkeys(rule.group for rule in rules):
         members = [rule for rule in rules if rule.group == group]
-        lines.append(group if members[0].on_by_default else f"{group} (off by default)")
-        lines += [f"  {rule.name:{width}}  {rule.severity.value:7}  {rule.summary}" for rule in members]
+        is_on = any(rule.on_by_default for rule in members)
+        lines.append(group if is_on else f"{group} (off by default)")
+        for rule in members:
+            remark = " (off by default)" if is_on and not rule.on_by_default else ""
+            lines.append(f"  {rule.name:{width}}  {rule.severity.value:7}  {rule.summary}{remark}")
     return "\n".join([*lines, ""])
 
 

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import pytest
 
 from jobs_lint.kubernetes.pods import Pod
+from jobs_lint.manual import rule_list
 from jobs_lint.rule import Catalogue, Quantity, Severity
 from jobs_lint_rules import all_rules
 from scripts.schemas.settings import settings_of
@@ -29,6 +30,15 @@ def test_check_from_another_module_is_refused():
 def test_rule_has_the_group_that_it_declares():
     rule = Catalogue().group("taste", on_by_default=False).rule(Severity.WARNING)(slow_start)
     assert (rule.name, rule.group, rule.on_by_default) == ("slow-start", "taste", False)
+
+
+def test_opt_in_rule_is_off_in_a_group_that_is_on():
+    rule = Catalogue().group("yaml").rule(Severity.WARNING, opt_in=True)(slow_start)
+    others = [one for one in all_rules() if one.group == "yaml"]
+    heading, first, *rest = rule_list([rule, *others], as_json=False).splitlines()
+    assert (rule.on_by_default, heading) == (False, "yaml")
+    assert first.endswith("(off by default)")
+    assert not any("off by default" in line for line in rest)
 
 
 def test_settings_take_their_types_from_the_parameters():
