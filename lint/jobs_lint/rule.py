@@ -5,16 +5,18 @@ from jobs_lint.fixes.edits import Fix, Move, Put, Remove, Rename, SetValue, safe
 from jobs_lint.problems import Problem, Severity
 from jobs_lint.syntax.nodes import Cause, Node, written
 from jobs_lint.syntax.unknowns import PLACEHOLDER
-from jobs_lint.targets import BACKEND, COMPONENTS, KUBERNETES, OPERATOR, TRAINER, dotted
+from jobs_lint.targets import BACKEND, COMPONENTS, KUBERAY, KUBERNETES, OPERATOR, TRAINER, VOLCANO, dotted
 from jobs_lint.wording import closest, code, listing, plural, suggest
 
 __all__ = [
     "BACKEND",
     "COMPONENTS",
+    "KUBERAY",
     "KUBERNETES",
     "OPERATOR",
     "PLACEHOLDER",
     "TRAINER",
+    "VOLCANO",
     "Catalogue",
     "Cause",
     "Fix",

@@ -15,6 +15,7 @@ OPERATOR, TRAINER, KUBERNETES, BACKEND, COMPONENTS = (
     "kfp-backend",
     "components",
 )
+KUBERAY, VOLCANO = "kuberay", "volcano"
 RUNTIMES = ("kfp1", "kfp2", "tangle")
 # The first and last minor release that the bundled facts describe.
 RANGES: dict[str, tuple[Release, Release]] = {
@@ -22,6 +23,8 @@ RANGES: dict[str, tuple[Release, Release]] = {
     TRAINER: ((2, 0), (2, 3)),
     KUBERNETES: ((1, 19), (1, 36)),
     BACKEND: ((2, 0), (2, 17)),
+    KUBERAY: ((1, 4), (1, 7)),
+    VOLCANO: ((1, 12), (1, 15)),
 }
 NAMES = (*RANGES, COMPONENTS)
 
@@ -31,6 +34,8 @@ class Targets(NamedTuple):
     trainer: Release = (2, 3)
     kubernetes: Release = (1, 34)
     kfp_backend: Release = (2, 17)
+    kuberay: Release = (1, 7)
+    volcano: Release = (1, 15)
     components: str = ""  # empty: judge each file by its content
     chosen: frozenset[str] = frozenset()
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from jobs_lint.targets import KUBERAY, VOLCANO
 from scripts.schemas import components, kubernetes, operators, pipeline_spec, settings, trainer
 from scripts.schemas.notation import Definitions
 
@@ -22,6 +23,7 @@ FROM_PACKAGES: dict[str, Callable[[Path], Definitions]] = {
     "trainer": trainer.definitions,
     "kfp-backend": pipeline_spec.definitions,
 }
+FROM_CRDS = (KUBERAY, VOLCANO)
 
 
 def render(definitions: Definitions) -> str:

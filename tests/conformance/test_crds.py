@@ -14,11 +14,15 @@ CRDS = sorted(Path(os.environ["JOBS_LINT_CRDS"]).glob("*/*.json")) if "JOBS_LINT
 KEYWORDS = ("enum", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 
 
+def without_a_default(crd):
+    return [name for name in crd.get("required", []) if "default" not in crd["properties"][name]]
+
+
 def differences(shape, crd, path):
     theirs = ["integer", "string"] if crd.get("x-kubernetes-int-or-string") else [crd["type"]]
     compared = {
         "type": (shape.types, theirs),
-        "required": (sorted(shape.required), sorted(crd.get("required", []))),
+        "required": (sorted(shape.required), sorted(without_a_default(crd))),
         "list keys": (shape.list_keys, crd.get("x-kubernetes-list-map-keys", [])),
         "fields": (sorted(shape.fields.keys() - crd.get("properties", {})), []),
         "their fields": ([], sorted(crd.get("properties", {}) - shape.fields.keys())),

@@ -48,7 +48,7 @@ _RULES: dict[str, Any] = {"metavar": "RULES", "multiple": True, "callback": _nam
     metavar="NAME=VALUE",
     multiple=True,
     callback=_targets,
-    help="A release to judge by: training-operator, trainer, kubernetes, kfp-backend or components.",
+    help="A release to judge by: training-operator, trainer, kubernetes, kuberay, volcano, kfp-backend or components.",
 )
 @click.option("--fail-on", type=click.Choice(["warning", "error", "never"]), help="What exits 1.  [default: warning]")
 @click.option("--fix", is_flag=True, help="Apply safe fixes.")

@@ -10,6 +10,7 @@ from jobs_lint.syntax.nodes import Node
 from jobs_lint.wording import code, listing, plural, suggest
 
 QUANTITY = r"([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,3})?"
+_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 
 
 def _text_matches(pattern: str) -> Callable[[Any], bool]:
@@ -26,6 +27,13 @@ _FORMATS: dict[str, tuple[Callable[[Any], bool], str, str]] = {
     "int64": (_fits(64), "a 64-bit integer", "use a smaller number"),
     "quantity": (_text_matches(QUANTITY), "a quantity", "write a number and a unit with no space: `16Gi`, `500m`, `2`"),
     "storage-uri": (_text_matches(r"|[A-Za-z][A-Za-z0-9+.-]*://.+"), "a URI", "begin with a scheme, as in `hf://`"),
+    "dns-label": (_text_matches(_DNS_LABEL), "a DNS label", "use lower-case letters, digits and inner hyphens"),
+    "dns-name": (
+        _text_matches(rf"{_DNS_LABEL}(\.{_DNS_LABEL})*"),
+        "a DNS name",
+        "use lower-case letters, digits, and inner hyphens and dots",
+    ),
+    "path-without-colon": (_text_matches(r"[^:]+"), "a mount path", "write a path with no `:`"),
     "process-count": (
         lambda value: value in ("auto", "cpu", "gpu") or (isinstance(value, int) and value > 0),
         "a process count",

@@ -17,7 +17,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from jobs_lint import targets
-from jobs_lint.targets import KUBERNETES, OPERATOR, TRAINER, Release, undotted
+from jobs_lint.targets import KUBERAY, KUBERNETES, OPERATOR, TRAINER, VOLCANO, Release, undotted
 
 Schema = dict[str, Any]
 
@@ -27,6 +27,8 @@ _BUILT_WITH: dict[str, dict[Release, int]] = {
     OPERATOR: {(1, 3): 19, (1, 4): 19, (1, 5): 24, (1, 6): 25, (1, 7): 27, (1, 8): 29, (1, 9): 36},
     TRAINER: {(2, 0): 32, (2, 1): 34, (2, 2): 36, (2, 3): 36},
     MPI_OPERATOR: {(0, 8): 35},
+    KUBERAY: {(1, 4): 33, (1, 5): 34, (1, 6): 35, (1, 7): 36},
+    VOLCANO: {(1, 12): 32, (1, 13): 33, (1, 14): 34, (1, 15): 35},
 }
 # Required by the OpenAPI schema, and so by a CRD, but a built-in kind takes Go's zero value for them.
 _FINE_WHEN_ZERO = (
