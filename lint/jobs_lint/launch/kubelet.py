@@ -32,7 +32,8 @@ def environment_of(container: Container, group: PodGroup, index: int) -> Environ
             environment.variables[item["name"].text] = expand(value_of(item["value"]), environment)
         else:
             environment.variables[item["name"].text] = _from_source(item, container, injected)
-    return Environment(environment.variables | injected, environment.is_open or container.env.open)
+    is_open = environment.is_open or container.env.open or not group.lists_every_variable
+    return Environment(environment.variables | injected, is_open)
 
 
 def words_of(container: Container, environment: Environment) -> list[Value]:
