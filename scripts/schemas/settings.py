@@ -36,6 +36,7 @@ def config() -> Definitions:
         "exclude": "[string]",
         "baseline": "string",
         "policies": "[string]",
+        "kinds": "[Kind]",
         "overrides": "[Override]",
     }
     return {
@@ -43,6 +44,20 @@ def config() -> Definitions:
         "Override": record("paths", paths="[string]", reason="string", **per_path),
         "Target": record(**releases, **{COMPONENTS: of("string", enum=list(RUNTIMES))}),
         "Settings": record(**settings),
+        "Kind": record(
+            "group kind pods",
+            group="string",
+            kind="string",
+            pods=of("[Pods]", minItems=1),
+            copies="int-or-string",
+            volumes="[string]",
+        ),
+        "Pods": record(
+            "template",
+            role="string",
+            template={"type": ["string", "array"], "items": of("string")},
+            count="int-or-string",
+        ),
     }
 
 

@@ -51,7 +51,7 @@ class Run:
         if options.diff and (options.output or options.write_baseline):
             raise JobsLintError("--diff writes nothing, so it cannot go with --output or --write-baseline")
         if options.output:
-            refuse_manifest(options.output, linter.registry.sniffer)
+            refuse_manifest(options.output, linter.config.registry.sniffer)
         self._could_not_write = False
         self.inputs = linter.inputs(force_exclude=options.force_exclude)
         self.stdin = self._read_stdin() if reads_stdin else None

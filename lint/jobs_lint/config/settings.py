@@ -69,12 +69,16 @@ class Config:
     def __init__(self, root: Node, rules: Sequence[Rule], registry: Registry, options: Options) -> None:
         self.root, self.options = root, options
         self.folder = os.path.dirname(os.path.abspath(root.source.path or "nowhere"))
-        self.rules = list(rules)
+        self.rules, self.registry = list(rules), registry
+        if root["kinds"].items:
+            from jobs_lint.config.kinds import with_declared_kinds  # few configs have any
+
+            self.registry = with_declared_kinds(root["kinds"], registry)
         if root["policies"].items:
             from jobs_lint.config.policies import with_policies  # jsonschema is slow to import
 
             for name in root["policies"]:
-                self.rules = with_policies(self.resolve(name), self.rules, registry)
+                self.rules = with_policies(self.resolve(name), self.rules, self.registry)
         self.names = Names(self.rules)
         for layer in (root, *root["overrides"]):
             self._check_names(layer)

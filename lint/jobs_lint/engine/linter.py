@@ -40,14 +40,13 @@ class Repaired(NamedTuple):
 class Linter:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.registry = plan.kinds()
-        self.configs = Configs(plan.rules(), self.registry, plan.options)
+        self.configs = Configs(plan.rules(), plan.kinds(), plan.options)
         self.config = self.configs.for_run(plan.paths)
         self._unrelated: set[str] = set()  # large files, which come back once for each share
-        self.forget_context()
+        self._workspaces: dict[Registry, Workspace] = {}  # a config that declares kinds reads objects its own way
 
     def forget_context(self) -> None:
-        self.workspace = Workspace(self.plan.paths, self.registry, lambda path: self._profile(path).targets)
+        self._workspaces = {}
 
     def inputs(self, *, force_exclude: bool = False) -> list[Input]:
         return find_inputs(self.plan.paths, self.configs, force_exclude=force_exclude)
@@ -57,7 +56,7 @@ class Linter:
         if one.share and one.path in self._unrelated:
             return result
         try:
-            if (source := self.open(one)) and self.registry.sniffer.may_concern_us(source.text):
+            if (source := self.open(one)) and self._registry(one.path).sniffer.may_concern_us(source.text):
                 result = self._file_check(source).run(one.share, one.shares)
             elif one.shares > 1:
                 self._unrelated.add(one.path)
@@ -73,14 +72,15 @@ class Linter:
         if one.obstacle:
             raise one.obstacle
         data = read_bytes(one.path, named=one.named) if one.data is None else one.data
+        sniffer = self._registry(one.path).sniffer
         if holds_oversized_document(data):
-            if self.registry.sniffer.looks_like_ours(data):
+            if sniffer.looks_like_ours(data):
                 raise Unreadable(TOO_LARGE)
             return None
         try:
             return Source.decode(one.path, data)
         except UnicodeDecodeError as error:
-            if not self.registry.sniffer.looks_like_ours(data.replace(b"\0", b"")):
+            if not sniffer.looks_like_ours(data.replace(b"\0", b"")):
                 return None
             line = data.count(b"\n", 0, error.start) + 1
             raise Unreadable(f"line {line} is not valid {error.encoding.upper()}; save the file as UTF-8") from None
@@ -88,11 +88,12 @@ class Linter:
     def fix(self, source: Source, *, unsafe: bool) -> Repaired:
         """Make every fix. One can make way for another."""
         count, passes = 0, []
+        read = partial(read_in_its_dialect, registry=self._registry(source.path))
         for _ in range(_MOST_FIX_PASSES):
             check = self._file_check(source, keep_repairs=True)
             check.run()
             wanted = [repair for repair in check.repairs if repair.safe or unsafe]
-            source, done = repairs.apply(source, wanted, partial(read_in_its_dialect, registry=self.registry))
+            source, done = repairs.apply(source, wanted, read)
             if not done:
                 break
             count += len(done)
@@ -105,7 +106,16 @@ class Linter:
         return all(one.name != rule or one in profile.rules for one in profile.known)
 
     def _file_check(self, source: Source, *, keep_repairs: bool = False) -> FileCheck:
-        return FileCheck(source, self._profile(source.path), self.workspace, keep_repairs=keep_repairs)
+        return FileCheck(source, self._profile(source.path), self._workspace(source.path), keep_repairs=keep_repairs)
+
+    def _workspace(self, path: str) -> Workspace:
+        registry = self._registry(path)
+        if registry not in self._workspaces:
+            self._workspaces[registry] = Workspace(self.plan.paths, registry, lambda one: self._profile(one).targets)
+        return self._workspaces[registry]
+
+    def _registry(self, path: str) -> Registry:
+        return self.configs.for_file(path).registry
 
     def _profile(self, path: str) -> Profile:
         return self.configs.for_file(path).profile(path)

@@ -77,7 +77,8 @@ def rendezvous_of(job_run: JobRun) -> Iterator[Rendezvous]:
     if len({id(run.group) for run in runs}) < len(runs):  # which containers go together cannot be told
         return
     hosts = {launch.host.text for run in runs for launch in _meeting(run) if not calls_itself(launch)}
-    is_one_team = bool(job_run.job.peer_count) or (len(hosts) == 1 and None not in hosts)
+    has_one_command = len({id(run.container) for run in runs}) == 1
+    is_one_team = bool(job_run.job.peer_count) or has_one_command or (len(hosts) == 1 and None not in hosts)
     is_in_step = len({len(_meeting(run)) for run in runs}) == 1
     for team in [runs] if is_one_team and is_in_step else [[run] for run in runs]:
         for position in range(min(len(_meeting(team[0])), _MOST_LAUNCHES)):

@@ -1,0 +1,1 @@
+"""Kinds of job that a config file declares."""
