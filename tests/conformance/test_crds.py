@@ -12,6 +12,8 @@ from jobs_lint.targets import undotted
 
 CRDS = sorted(Path(os.environ["JOBS_LINT_CRDS"]).glob("*/*.json")) if "JOBS_LINT_CRDS" in os.environ else []
 KEYWORDS = ("enum", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
+# JobSet's field facts come with Trainer's.
+SHIPPED_WITH = {("jobset", "0.12"): ("trainer", "2.3")}
 
 
 def without_a_default(crd):
@@ -44,6 +46,7 @@ def differences(shape, crd, path):
 @pytest.mark.parametrize("path", CRDS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_bundled_schema_matches_crd(path):
     project, release = re.fullmatch(r"(.*)-v(\d+\.\d+).*", path.parent.name).groups()
+    project, release = SHIPPED_WITH.get((project, release), (project, release))
     crd = json.loads(path.read_text())["spec"]
     shape = definition(SchemaRelease(project, undotted(release), Consumer.CRD), crd["names"]["kind"])
     spec = crd["versions"][-1]["schema"]["openAPIV3Schema"]["properties"]["spec"]

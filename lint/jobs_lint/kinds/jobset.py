@@ -132,7 +132,7 @@ class JobSet(Workload):
 
 def _schema(targets: Targets) -> Shape:
     # JobSet is installed by itself, so the newest known one stands for it.
-    return definition(SchemaRelease(TRAINER, RANGES[TRAINER][1], Consumer.CRD), "JobSet")
+    return definition(SchemaRelease(TRAINER, RANGES[TRAINER][1], Consumer.REWRITTEN_CRD), "JobSet")
 
 
 RECORDS = (

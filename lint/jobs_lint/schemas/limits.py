@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from jobs_lint.schemas.shapes import Consumer, Schema, Shape
+from jobs_lint.schemas.shapes import Schema, Shape
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.wording import code, listing, plural, suggest
 
@@ -58,7 +58,7 @@ def broken_limit(node: Node, shape: Shape) -> tuple[str, str] | None:
     if "format" in schema and not has_format(schema["format"], value):
         # Go trims a quantity before it parses it; a CRD's pattern does not.
         if (
-            shape.schema_release.consumer is Consumer.BUILT_IN
+            shape.schema_release.consumer.has_go_types
             and isinstance(value, str)
             and has_format("quantity", value.strip())
         ):

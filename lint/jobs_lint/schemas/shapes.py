@@ -30,14 +30,19 @@ _BUILT_WITH: dict[str, dict[Release, int]] = {
     KUBERAY: {(1, 4): 33, (1, 5): 34, (1, 6): 35, (1, 7): 36},
     VOLCANO: {(1, 12): 32, (1, 13): 33, (1, 14): 34, (1, 15): 35},
 }
-# Required by the OpenAPI schema, and so by a CRD, but a built-in kind takes Go's zero value for them.
+# Required by the OpenAPI schema, and so by a CRD, but what Go reads first takes its zero value for them.
 _FINE_WHEN_ZERO = (
     "HTTPHeader.value",
     "Sysctl.value",
     "SleepAction.seconds",
     "ISCSIVolumeSource.lun",
     "PreferredSchedulingTerm.preference",
+    "ReplicatedJob.name",
+    "FailurePolicyRule.name",
+    "PodFailurePolicyOnPodConditionsPattern.status",
 )
+# Go writes a missing list back as null, which a CRD refuses, so only a built-in kind can do without these.
+_FINE_WHEN_NIL = ("PodFailurePolicy.rules",)
 _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "integer": (int,),
@@ -54,10 +59,19 @@ class Consumer(Enum):
     """Who reads the file. Each has its own meaning for null and for unknown keys."""
 
     CRD = auto()
+    REWRITTEN_CRD = auto()  # a webhook reads the object into Go's types and writes it back before the CRD sees it
     BUILT_IN = auto()
     COMPONENT = auto()
     PROTOBUF = auto()
     CONFIG = auto()
+
+    @property
+    def is_crd(self) -> bool:
+        return self in (Consumer.CRD, Consumer.REWRITTEN_CRD)
+
+    @property
+    def has_go_types(self) -> bool:
+        return self in (Consumer.BUILT_IN, Consumer.REWRITTEN_CRD)
 
 
 class SchemaRelease(NamedTuple):
@@ -109,8 +123,9 @@ class Shape:
         self.is_closed = self.schema.get("additionalProperties") is False
         self.ignores_unknown_keys = "x-ignores-unknown-keys" in self.schema
         self.required: list[str] = self.schema.get("required", [])
-        if schema_release.consumer is Consumer.BUILT_IN:
-            self.required = [field for field in self.required if f"{name}.{field}" not in _FINE_WHEN_ZERO]
+        if schema_release.consumer.has_go_types:
+            optional = _FINE_WHEN_ZERO if schema_release.consumer.is_crd else _FINE_WHEN_ZERO + _FINE_WHEN_NIL
+            self.required = [field for field in self.required if f"{name}.{field}" not in optional]
         self.list_keys: list[str] = self.schema.get("x-kubernetes-list-map-keys", [])
 
     @cached_property

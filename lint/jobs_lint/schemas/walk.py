@@ -48,7 +48,7 @@ def validate(root: Node, shape: Shape | None, alternatives: dict[int, list[Node]
 class _Walk:
     def __init__(self, consumer: Consumer, alternatives: dict[int, list[Node]]) -> None:
         self.consumer, self.alternatives = consumer, alternatives
-        self.null_is_absent_in_maps = consumer in (Consumer.CRD, Consumer.BUILT_IN)
+        self.null_is_absent_in_maps = consumer.is_crd or consumer.has_go_types
         self.problems = SchemaProblems([], [], [], [], [])
         self.amendments = Amendments(Cause.FAULT)
         self.trail: Trail = []
@@ -136,12 +136,12 @@ class _Walk:
         for index, item in enumerate(node.items):
             if item_shape.is_plain_string and type(item.value) is str:
                 continue
-            if item.absent and self.consumer is Consumer.BUILT_IN:  # Go reads it as an empty one
+            if item.absent and self.consumer.has_go_types:  # Go reads it as an empty one
                 item = mapping_in_place_of(item, {}) if item_shape.is_object else string_in_place_of(item, "")
                 self.amendments.replace(node, index, item)
             if not self.value(item, item_shape):
                 self.amendments.forget(node, index)
-        if shape.list_keys and self.consumer is Consumer.CRD and len(node.items) > 1:
+        if shape.list_keys and self.consumer.is_crd and len(node.items) > 1:
             self._distinct(node, shape.list_keys)
 
     def _distinct(self, node: Node, keys: list[str]) -> None:
@@ -164,7 +164,7 @@ class _Walk:
 
     def _other_type(self, node: Node, shape: Shape) -> bool:
         is_fraction = type(node.value) is float and shape.schema.get("format") == "quantity"
-        if not shape.types or (is_fraction and self.consumer is Consumer.BUILT_IN):
+        if not shape.types or (is_fraction and self.consumer.has_go_types):
             return True
         has_changed = bool(self.trail) and "x-earlier" in self.trail[-1][1].all_fields.get(node.name, ())
         target = shape.schema_release.target if has_changed else ""
