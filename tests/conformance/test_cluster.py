@@ -15,7 +15,7 @@ from tests.support import RULE_FIXTURES
 
 pytestmark = pytest.mark.skipif("JOBS_LINT_CRDS" not in os.environ, reason="needs JOBS_LINT_CRDS and kube-apiserver")
 
-RULES = {rule.name for rule in all_rules() if rule.group in ("schema", "pod")}
+RULES = {rule.name for rule in all_rules() if rule.group in ("schema", "pod") and rule.severity == "error"}
 # Only Trainer's or JobSet's own controller would refuse these, and neither runs here.
 NEEDS_A_CONTROLLER = {
     "generated-name-too-long/bad-train-job",

@@ -8,6 +8,7 @@ from jobs_lint.views.base import GroupKind, Origin, Resource
 
 SERVICE, NAMESPACE = GroupKind("", "Service"), GroupKind("", "Namespace")
 CONFIG_MAP = GroupKind("", "ConfigMap")
+CLAIM, PERSISTENT_VOLUME = GroupKind("", "PersistentVolumeClaim"), GroupKind("", "PersistentVolume")
 
 
 def group_of(api_version: str) -> str:
