@@ -34,6 +34,8 @@ class Program(View):
 
 
 class Container(Program):
+    joins_words = False  # its controller joins `command` and `args`, with no quotes, into a script for bash
+
     def __init__(self, node: Node, pod: "Pod", resources: str = "resources", *, is_init: bool = False) -> None:
         self.node, self.pod, self.resource, self.is_init = node, pod, pod.resource, is_init
         self.name, self.env, self.resources = node["name"], node["env"], node[resources]

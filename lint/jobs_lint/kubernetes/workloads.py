@@ -37,6 +37,7 @@ class PodGroup(View):
     """Pods that are made from one template."""
 
     is_assumed = False  # it rests on a definition that is not in the repository, and the cluster's may differ
+    is_awaited: bool | None = None  # whether the job ends as its command does; None leaves that to `deciding_group`
     lists_every_variable = True  # false where the controller may set more than `injected_variables`
 
     def __init__(self, role: str, count: Number | None, pod: Pod) -> None:

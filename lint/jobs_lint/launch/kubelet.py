@@ -37,7 +37,11 @@ def environment_of(container: Container, group: PodGroup, index: int) -> Environ
 
 
 def words_of(container: Container, environment: Environment) -> list[Value]:
-    return [expand(value_of(word), environment) for word in container.words]
+    words = [expand(value_of(word), environment) for word in container.words]
+    if not container.joins_words:
+        return words
+    script = Value(part for word in words for part in (Part(" "), *word.parts, Part(" ")))
+    return [Value.of("/bin/bash"), Value.of("-c"), script]
 
 
 def own_host_name(group: PodGroup, index: int) -> Value:

@@ -91,12 +91,16 @@ class PodRun(View):
         return [PodRun(self.job_run, self.group, self.container, index) for index in indexes]
 
 
+def _may_have_pods(group: PodGroup) -> bool:
+    return any(not count or count.value > 0 for count in (group.count, group.largest_count))
+
+
 class JobRun(View):
     """What a whole job runs."""
 
     def __init__(self, job: Workload) -> None:
         self.node, self.resource, self.job = job.node, job, job
-        groups = [group for group in job.groups if not group.count or group.count.value > 0]
+        groups = [group for group in job.groups if _may_have_pods(group)]
         self.first_pods = [PodRun(self, group, one, 0) for group in groups for one in group.pod.all_containers]
 
     def of(self, container: Container) -> PodRun | None:

@@ -25,5 +25,5 @@ def quoted(word: Token | Value) -> str:
 
 
 def may_be_rejoined(run: PodRun) -> bool:
-    """Katib joins the items of a trial's command into a script of its own, to collect the metrics."""
-    return run.job.context.wrapped
+    """A controller may join the items of a command into a script of its own, as Katib does to collect metrics."""
+    return run.job.context.wrapped or run.container.joins_words

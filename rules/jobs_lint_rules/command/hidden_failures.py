@@ -29,7 +29,7 @@ def hidden_failure(run: PodRun) -> Iterator[Problem]:
     succeeded, and is not retried. Training is a launcher, or else the last Python program of a container with GPUs
     or in a training job. Nothing is said of `|| true`, or where a later command may fail too or report the failure.
     """
-    if not run.trace.scripts or run.trace.obstacle or run.container.is_sidecar:
+    if not run.trace.scripts or run.trace.obstacle or run.container.is_sidecar or run.group.is_awaited is False:
         return
     training = last_training(run)
     if not training or _may_be_handled(training, run):

@@ -36,6 +36,8 @@ def idle_after_training(run: PodRun) -> Iterator[Problem]:
 
 
 def _job_waits_for(run: PodRun) -> bool:
+    if run.group.is_awaited is not None:
+        return run.group.is_awaited
     decider = run.job.deciding_group
     return decider is run.group if decider else run.job.spec["successPolicy"].absent
 
