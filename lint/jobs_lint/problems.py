@@ -23,3 +23,4 @@ class Problem(NamedTuple):
     severity: Severity | None = None  # where it differs from the rule's
     fix: Fix | None = None
     target: str = ""  # the target that the finding depends on
+    stays: bool = False  # reported at its node even if that is in another object, such as a runtime

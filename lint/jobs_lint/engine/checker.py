@@ -6,6 +6,7 @@ from itertools import islice
 
 from jobs_lint.config.settings import Profile
 from jobs_lint.engine.findings import Locator
+from jobs_lint.engine.merges import problems_of_merge, sparing_replaced_values
 from jobs_lint.engine.reporter import Reporter
 from jobs_lint.engine.sieve import RuleProblems
 from jobs_lint.engine.suppressions import MARK, Suppressions
@@ -22,6 +23,7 @@ from jobs_lint.syntax.parser import BadYaml
 from jobs_lint.syntax.run_ons import later_objects
 from jobs_lint.syntax.source import Source
 from jobs_lint.views.base import Resource, View
+from jobs_lint.views.merges import Merge
 from jobs_lint.views.text import BrokenYaml, IdleSuppression, RunOnObject, YamlDocument
 from jobs_lint.workspace.loading import Loaded
 from jobs_lint.workspace.workspace import Workspace
@@ -163,7 +165,11 @@ class FileCheck:
     def _visit_object(self, resource: Resource) -> RuleProblems:
         views = list(views_of(resource))
         self._launches[resource] = next((describe(view) for view in views if isinstance(view, JobRun)), "")
-        return self._visit(views)
+        # The API server judges the object itself. What is inside it may be merged with another first.
+        problems = self._visit(views[:1]) + sparing_replaced_values(self._visit(views[1:]), resource)
+        for merge in (view for view in views if isinstance(view, Merge)):
+            problems += problems_of_merge(merge, problems, self._visit)
+        return problems
 
     def _visit(self, views: Iterable[View]) -> RuleProblems:
         checks_for = self.profile.checks_for

@@ -113,6 +113,10 @@ class Resource(View):
         """Where to report a fault whose own place is in another object."""
         return self.node
 
+    def is_replaced(self, node: Node) -> bool:
+        """Whether it is a template, and every object that is seen to use it brings its own value for this one."""
+        return False
+
     def parts(self) -> Iterator[View]:
         """The views inside this object that rules may visit."""
         return iter(())
