@@ -44,9 +44,8 @@ class Reporter:
         owner = resource.neighbours.owner_of(problem.node)
         if owner and self._is_silenced(rule, problem.node, owner.context.document):
             return None
-        if not (
-            owner and (owner.keeps_findings or problem.stays)
-        ):  # such as a runtime, which other jobs use in their own ways
+        # Such as in a runtime, which other jobs use in their own ways.
+        if not (owner and (owner.keeps_findings or problem.stays)):
             return problem._replace(node=resource.anchor, related={problem.node: "set here", **problem.related})
         if self._is_silenced(rule, resource.anchor, self._document):
             return None
