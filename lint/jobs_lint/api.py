@@ -22,10 +22,11 @@ def lint_paths(
     ignore: Sequence[str] = (),
     targets: Mapping[str, str] | None = None,
     config: PathName | None = None,
+    cluster: PathName | None = None,
 ) -> Result:
     """Check files and folders as the command does. Raises JobsLintError for a bad path, name or config."""
     names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    linter = Linter(Plan(all_rules, _options(select, extend_select, ignore, targets, config), names))
+    linter = Linter(Plan(all_rules, _options(select, extend_select, ignore, targets, config, cluster), names))
     return workers.run(linter, linter.inputs(), jobs=1)
 
 
@@ -38,9 +39,10 @@ def lint_text(
     ignore: Sequence[str] = (),
     targets: Mapping[str, str] | None = None,
     config: PathName | None = None,
+    cluster: PathName | None = None,
 ) -> Result:
     """Check text as if it were the file at `path`, which decides its config and its neighbours."""
-    linter = Linter(Plan(all_rules, _options(select, extend_select, ignore, targets, config), []))
+    linter = Linter(Plan(all_rules, _options(select, extend_select, ignore, targets, config, cluster), []))
     one = Input(display_path(os.fspath(path)), data=text.encode(errors="surrogatepass"))
     return workers.run(linter, [one], jobs=1)
 
@@ -51,5 +53,7 @@ def _options(
     ignore: Sequence[str],
     targets: Mapping[str, str] | None,
     config: PathName | None,
+    cluster: PathName | None,
 ) -> Options:
-    return Options(None if config is None else os.fspath(config), select, extend_select, ignore, targets)
+    config_name, cluster_name = (None if path is None else os.fspath(path) for path in (config, cluster))
+    return Options(config_name, select, extend_select, ignore, targets, cluster=cluster_name)

@@ -29,6 +29,7 @@ def config() -> Definitions:
         **dict.fromkeys(("select", "extend-select", "ignore"), "[string]"),
         "severity": {"type": "object", "additionalProperties": SEVERITY},
         "target": "Target",
+        "cluster": "string",
         "settings": "Settings",
     }
     whole_run: dict[str, str | Schema] = {

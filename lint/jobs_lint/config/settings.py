@@ -15,7 +15,7 @@ from jobs_lint.problems import Severity
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
-from jobs_lint.workspace.paths import relative_path
+from jobs_lint.workspace.paths import display_path, relative_path
 
 
 class Options(NamedTuple):
@@ -27,15 +27,17 @@ class Options(NamedTuple):
     ignore: Sequence[str] = ()
     targets: Mapping[str, str] | None = None
     exclude: Sequence[str] = ()
+    cluster: str | None = None
 
 
 class Profile:
     """The settings for one file."""
 
-    def __init__(
-        self, known: Sequence[Rule], names: Names, enabled: set[str], targets: Targets, layers: list[Node]
-    ) -> None:
+    def __init__(self, config: "Config", enabled: set[str], targets: Targets, layers: list[Node]) -> None:
+        known, names = config.rules, config.names
         self.known, self.names, self.targets = known, names, targets
+        self.cluster_path = config.cluster_path(layers)
+        self.other_cluster_paths = tuple(path for path in config.cluster_paths if not _overlap(path, self.cluster_path))
         self.rules = [rule for rule in known if rule.name in enabled]
         self.severities: dict[str, Severity] = {}
         self.settings: dict[str, dict[str, object]] = {}
@@ -93,6 +95,21 @@ class Config:
     def resolve(self, path: Node) -> str:
         return os.path.join(self.folder, path.text)
 
+    @property
+    def cluster_paths(self) -> list[str]:
+        keys = (layer["cluster"] for layer in (self.root, *self.root["overrides"]))
+        return [display_path(self.resolve(key)) for key in keys if key.text]
+
+    def cluster_path(self, layers: list[Node]) -> str:
+        """Empty for none, which an override says with `cluster: ""`."""
+        if self.options.cluster is not None:
+            return self.options.cluster and display_path(self.options.cluster)
+        key = next((layer["cluster"] for layer in reversed(layers) if layer["cluster"]), None)
+        return display_path(self.resolve(key)) if key and key.text else ""
+
+    def is_of_a_cluster(self, path: str) -> bool:
+        return any(_overlap(path, one) for one in (self.cluster_path([]), *self.cluster_paths) if one)
+
     def excludes(self, path: str) -> bool:
         return bool(self._matching(path, self._excluded) or self._excluded_by_caller.matching(path))
 
@@ -119,7 +136,7 @@ class Config:
         allowed = {rule.name for rule in self.rules}
         for one in overrides:
             allowed = self._choose(allowed, None, _texts(one["select"], one["extend-select"]), _texts(one["ignore"]))
-        return Profile(self.rules, self.names, enabled & allowed, targets.updated(options.targets or {}), layers)
+        return Profile(self, enabled & allowed, targets.updated(options.targets or {}), layers)
 
     def _choose(
         self, enabled: set[str], select: Sequence[str] | None, more: Sequence[str], less: Sequence[str]
@@ -193,3 +210,8 @@ class Configs:
 
 def _texts(*lists: Node) -> list[str]:
     return [item.text for listed in lists for item in listed]
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether one path is the other, or inside it."""
+    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")

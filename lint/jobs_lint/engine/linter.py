@@ -1,7 +1,8 @@
 """A run: which files to check, and checking or fixing each."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from types import MappingProxyType
 from typing import NamedTuple
 
 from jobs_lint.catalogue import Rule
@@ -15,6 +16,10 @@ from jobs_lint.kinds.registry import Registry, built_in_kinds
 from jobs_lint.results import Result, Skipped
 from jobs_lint.syntax.extents import TOO_LARGE, holds_oversized_document
 from jobs_lint.syntax.source import Source
+from jobs_lint.targets import KUBERNETES, Targets
+from jobs_lint.workspace.cluster.choice import ClusterChoice
+from jobs_lint.workspace.cluster.dumps import is_dump
+from jobs_lint.workspace.cluster.reading import Cluster, read_cluster
 from jobs_lint.workspace.files import LeftOut, read_bytes
 from jobs_lint.workspace.loading import read_in_its_dialect
 from jobs_lint.workspace.workspace import Workspace
@@ -29,6 +34,7 @@ class Plan(NamedTuple):
     options: Options
     paths: Sequence[str]
     kinds: Callable[[], Registry] = built_in_kinds
+    clusters: Mapping[str, Cluster] = MappingProxyType({})  # those that have been read already, by their path
 
 
 class Repaired(NamedTuple):
@@ -44,9 +50,18 @@ class Linter:
         self.config = self.configs.for_run(plan.paths)
         self._unrelated: set[str] = set()  # large files, which come back once for each share
         self._workspaces: dict[Registry, Workspace] = {}  # a config that declares kinds reads objects its own way
+        self._clusters = dict(plan.clusters)
+        self._targets_of = cache(self._targets_on_its_cluster)
+        self._cluster_at(self.config.cluster_path([]))  # a mistyped flag is an error even with no job to check
 
     def forget_context(self) -> None:
         self._workspaces = {}
+
+    def plan_for_workers(self, inputs: Sequence[Input]) -> Plan:
+        """A cluster file can be large, so it is read here and not once in each process."""
+        for path in {self._profile(one.path).cluster_path for one in inputs}:
+            self._cluster_at(path)
+        return self.plan._replace(clusters=self._clusters)
 
     def inputs(self, *, force_exclude: bool = False) -> list[Input]:
         return find_inputs(self.plan.paths, self.configs, force_exclude=force_exclude)
@@ -68,10 +83,12 @@ class Linter:
         return result
 
     def open(self, one: Input) -> Source | None:
-        """None for a file that cannot be read as text, and is not ours either."""
+        """None for a cluster's snapshot, and for a file that is neither text nor ours."""
         if one.obstacle:
             raise one.obstacle
         data = read_bytes(one.path, named=one.named) if one.data is None else one.data
+        if is_dump(data) and self.configs.for_file(one.path).is_of_a_cluster(one.path):
+            return None
         sniffer = self._registry(one.path).sniffer
         if holds_oversized_document(data):
             if sniffer.looks_like_ours(data):
@@ -111,8 +128,26 @@ class Linter:
     def _workspace(self, path: str) -> Workspace:
         registry = self._registry(path)
         if registry not in self._workspaces:
-            self._workspaces[registry] = Workspace(self.plan.paths, registry, lambda one: self._profile(one).targets)
+            self._workspaces[registry] = Workspace(self.plan.paths, registry, self._targets, self._cluster_choice)
         return self._workspaces[registry]
+
+    def _targets(self, path: str) -> Targets:
+        return self._targets_of(self._profile(path))
+
+    def _targets_on_its_cluster(self, profile: Profile) -> Targets:
+        cluster = self._cluster_at(profile.cluster_path)
+        if cluster and KUBERNETES not in profile.targets.chosen and (release := cluster.release):
+            return profile.targets._replace(kubernetes=release)
+        return profile.targets
+
+    def _cluster_choice(self, path: str) -> ClusterChoice:
+        profile = self._profile(path)
+        return ClusterChoice(self._cluster_at(profile.cluster_path), profile.other_cluster_paths)
+
+    def _cluster_at(self, path: str) -> Cluster | None:
+        if path and path not in self._clusters:
+            self._clusters[path] = read_cluster(path)
+        return self._clusters.get(path)
 
     def _registry(self, path: str) -> Registry:
         return self.configs.for_file(path).registry

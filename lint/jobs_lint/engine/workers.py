@@ -27,7 +27,8 @@ def run(linter: Linter, inputs: list[Input], jobs: int, progress: Progress = lam
     batches = list(_batches(inputs, sizes, processes))
     parts = []
     here = (_check_batch(batch, linter) for batch in batches)
-    for done, part in enumerate(_in_processes(linter.plan, batches, processes) if processes > 1 else here, 1):
+    results = _in_processes(linter.plan_for_workers(inputs), batches, processes) if processes > 1 else here
+    for done, part in enumerate(results, 1):
         parts.append(part)
         progress(done, len(batches))
     return Result(parts)

@@ -1,6 +1,6 @@
 """What all views share: their node, their object, the targets, and the way to other objects."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, overload
 
 from jobs_lint.schemas.walk import SchemaProblems
@@ -10,6 +10,7 @@ from jobs_lint.targets import Targets
 from jobs_lint.views.lookups import Lookup, Scope
 
 if TYPE_CHECKING:
+    from jobs_lint.kubernetes.machines import Machine
     from jobs_lint.kubernetes.objects import KubernetesObject
 
 R = TypeVar("R", bound="Resource")
@@ -28,6 +29,17 @@ class Neighbours(Protocol):
 
     @overload
     def named(self, kind: GroupKind, name: str, namespace: str = "") -> "Lookup[KubernetesObject]": ...
+
+    @property
+    def has_cluster(self) -> bool:
+        """Whether a cluster file says where this file's jobs will run."""
+
+    @property
+    def machines(self) -> "Sequence[Machine]":
+        """The cluster file's Nodes; with none, they are unknown. Every job of a cluster gets the same object."""
+
+    def listed(self, kind: GroupKind, namespace: str = "") -> "list[KubernetesObject] | None":
+        """All the objects of a kind that the cluster will have in a namespace, or in none. None if that is unknown."""
 
     def owner_of(self, node: Node) -> "Resource | None":
         """The object that holds a node, among those that have been looked up."""

@@ -16,30 +16,33 @@ class Scope(IntEnum):
     FILE = 1
     FOLDER = 2
     REPOSITORY = 3
+    CLUSTER = 4  # the cluster file, if there is one
 
 
 class Answer(Enum):
     FOUND = auto()
     AMBIGUOUS = auto()  # the nearest scope has several, or too many to go through
     NOT_SEEN = auto()  # which is no proof that the cluster lacks it
+    ABSENT = auto()  # the cluster file lists its kind, and neither that nor the repository has it
 
 
 class Lookup(Generic[T]):
-    """The nearest definition wins: the same file, then the same folder, then the repository."""
+    """The nearest definition wins: the same file, then the same folder, then the repository, then the cluster."""
 
     def __init__(
         self,
         search: Callable[[Scope], Iterable[T]],
-        widest: Scope = Scope.REPOSITORY,
+        widest: Scope = Scope.CLUSTER,
         tests: tuple[Callable[[T], object], ...] = (),
+        is_complete: Callable[[], bool] = bool,  # whether all that the cluster has is searched
     ) -> None:
-        self._search, self._widest, self._tests = search, widest, tests
+        self._search, self._widest, self._tests, self._is_complete = search, widest, tests, is_complete
 
     def where(self, test: Callable[[T], object]) -> "Lookup[T]":
-        return Lookup(self._search, self._widest, (*self._tests, test))
+        return Lookup(self._search, self._widest, (*self._tests, test), self._is_complete)
 
     def within(self, scope: Scope) -> "Lookup[T]":
-        return Lookup(self._search, scope, self._tests)
+        return Lookup(self._search, scope, self._tests, self._is_complete)
 
     @property
     def answer(self) -> Answer:
@@ -58,7 +61,17 @@ class Lookup(Generic[T]):
     @property
     def may_exist(self) -> bool:
         """False only if the whole search was made and nothing fitted."""
-        return self.answer is not Answer.NOT_SEEN
+        return self.answer in (Answer.FOUND, Answer.AMBIGUOUS)
+
+    @property
+    def is_absent(self) -> bool:
+        return self.answer is Answer.ABSENT
+
+    @property
+    def candidates(self) -> list[T] | None:
+        """All that fit in the scope where the search ended, for a verdict that must hold for each. None if many."""
+        met = list(islice(self._search(self.scope), _MOST_TURNED_DOWN + 1))
+        return None if len(met) > _MOST_TURNED_DOWN else [one for one in met if self._fits(one)]
 
     @property
     def scope(self) -> Scope:
@@ -69,14 +82,27 @@ class Lookup(Generic[T]):
     def _outcome(self) -> tuple[Answer, T | None, Scope]:
         for scope in islice(Scope, self._widest):
             answer, first = self._judge(iter(self._search(scope)))
+            if answer is Answer.AMBIGUOUS and (settled := self._the_clusters_own()) is not None:
+                return Answer.FOUND, settled, Scope.CLUSTER
             if answer is not Answer.NOT_SEEN:
                 return answer, first, scope
-        return Answer.NOT_SEEN, None, self._widest
+        is_absent = self._widest is Scope.CLUSTER and self._is_complete()
+        return Answer.ABSENT if is_absent else Answer.NOT_SEEN, None, self._widest
+
+    def _the_clusters_own(self) -> T | None:
+        """Of a repository's several definitions, only one can be in force."""
+        if self._widest is not Scope.CLUSTER:
+            return None
+        answer, first = self._judge(iter(self._search(Scope.CLUSTER)))
+        return first if answer is Answer.FOUND else None
+
+    def _fits(self, candidate: T) -> bool:
+        return all(test(candidate) for test in self._tests)
 
     def _judge(self, candidates: Iterator[T]) -> tuple[Answer, T | None]:
         first, turned_down = None, 0
         for candidate in candidates:
-            if not all(test(candidate) for test in self._tests):
+            if not self._fits(candidate):
                 turned_down += 1
             elif first is None:
                 first = candidate

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from textwrap import dedent
 from typing import NamedTuple
 
 from jobs_lint.kinds.registry import Registry
@@ -28,7 +29,8 @@ class Entry:
 
     @cached_property
     def plain_header(self) -> Header | None:
-        return plain_header(self.extent.text)
+        text = self.extent.text  # an item of a List is indented
+        return plain_header(dedent(text) if text.startswith(" ") else text)
 
     @cached_property
     def headers(self) -> list[Header]:
@@ -54,6 +56,7 @@ class Index:
     def __init__(self, entries: Sequence[Entry], registry: Registry, is_patched: Callable[[str], bool]) -> None:
         self._entries, self._registry, self._is_patched = entries, registry, is_patched
         self._by_name: dict[GroupKind, dict[str, Namesakes]] = {}
+        self._by_namespace: dict[GroupKind, dict[str, list[Reference]]] = {}
         self._by_value: dict[tuple[Facet, str], dict[str, list[Reference]]] = {}
 
     def by_name(self, identity: GroupKind) -> dict[str, Namesakes]:
@@ -64,6 +67,15 @@ class Index:
                 names.setdefault(header.name, {}).setdefault(header.namespace, []).append(reference)
             self._by_name[identity] = names
         return self._by_name[identity]
+
+    def by_namespace(self, identity: GroupKind) -> dict[str, list[Reference]]:
+        if identity not in self._by_namespace:
+            namespaces: dict[str, list[Reference]] = {}
+            for namesakes in self.by_name(identity).values():
+                for namespace, references in namesakes.items():
+                    namespaces.setdefault(namespace, []).extend(references)
+            self._by_namespace[identity] = namespaces
+        return self._by_namespace[identity]
 
     def by_value(self, facet: Facet, key: str) -> dict[str, list[Reference]]:
         """The objects that have this key in a facet, by their value for it."""

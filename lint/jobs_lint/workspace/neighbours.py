@@ -1,23 +1,53 @@
 """Answers a rule's questions about other objects, as seen from one file."""
 
 from collections import ChainMap
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from jobs_lint.kinds.registry import Registry
+from jobs_lint.kubernetes.machines import Machine
 from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import GroupKind, R, Resource
-from jobs_lint.views.lookups import Lookup, Scope
+from jobs_lint.views.lookups import Lookup, Scope, nothing
+from jobs_lint.workspace.cluster.choice import ClusterChoice
 from jobs_lint.workspace.facets import UNKNOWN_VALUE, Facet, scaled_object, selected_labels, written_labels
 from jobs_lint.workspace.index import Index, Reference, header_of
 
 
 class FileNeighbours:
-    def __init__(self, path: str, index_of: Callable[[Scope], Index], registry: Registry) -> None:
+    def __init__(
+        self, path: str, index_of: Callable[[Scope], Index], registry: Registry, choice: ClusterChoice
+    ) -> None:
         self._path, self._index_of, self._registry = path, index_of, registry
+        self._choice, self._cluster = choice, choice.cluster
         self._looked_up: dict[int, Resource] = {}
+
+    @property
+    def has_cluster(self) -> bool:
+        return self._cluster is not None
+
+    @property
+    def machines(self) -> Sequence[Machine]:
+        return self._cluster.machines if self._cluster else ()
+
+    def listed(self, kind: GroupKind, namespace: str = "") -> list[KubernetesObject] | None:
+        if not self._is_complete([kind]):
+            return None
+        names = {
+            reference.header.name: None
+            for scope in Scope
+            for reference in self._index_of(scope).by_namespace(kind).get(namespace, ())
+            if self._counts(reference, scope)
+        }
+        objects = []
+        for name in names:
+            found = self.named(kind, name, namespace).where(lambda one: one.namespace.text == namespace).found
+            if found is None:  # which of several definitions is in force cannot be told
+                return None
+            objects.append(found)
+        return objects
 
     def named(self, kind: type[Resource] | GroupKind, name: str, namespace: str = "") -> Lookup[Any]:
         """An object with no namespace goes wherever it is applied, so it is found in any."""
@@ -30,7 +60,9 @@ class FileNeighbours:
                     yield from namesakes.get(one, ())
 
         view = KubernetesObject if isinstance(kind, GroupKind) else kind
-        return self._lookup(view, references if name else lambda index: ())
+        if not name:
+            return nothing()
+        return self._lookup(view, references, lambda: self._is_complete(identities))
 
     def owner_of(self, node: Node) -> Resource | None:
         return next((item for item in reversed(self._looked_up.values()) if item.context.document.holds(node)), None)
@@ -75,7 +107,24 @@ class FileNeighbours:
             KubernetesObject, lambda index: chain.from_iterable(_having(index, scaled_object, kind, name))
         )
 
-    def _lookup(self, view: type[R], references: Callable[[Index], Iterable[Reference]]) -> Lookup[R]:
+    def _is_complete(self, identities: Sequence[GroupKind]) -> bool:
+        """An object whose name a template decides may be any."""
+        if not (self._cluster and self._cluster.kinds.issuperset(identities)):
+            return False
+        return not any("" in self._index_of(scope).by_name(one) for scope in Scope for one in identities)
+
+    def _counts(self, reference: Reference, scope: Scope) -> bool:
+        path = reference.entry.extent.source.path
+        # This file on disk may differ from the text that is being checked.
+        is_stale = scope is not Scope.FILE and path == self._path
+        return not is_stale and (scope in (Scope.FILE, Scope.CLUSTER) or not self._choice.hides(path))
+
+    def _lookup(
+        self,
+        view: type[R],
+        references: Callable[[Index], Iterable[Reference]],
+        is_complete: Callable[[], bool] = bool,
+    ) -> Lookup[R]:
         identities = None if view is KubernetesObject else self._registry.kinds_of(view)
 
         def search(scope: Scope) -> Iterator[R]:
@@ -84,13 +133,11 @@ class FileNeighbours:
                 if reference in seen or not (identities is None or reference.header.identity in identities):
                     continue
                 seen.add(reference)
-                # This file on disk may differ from the text that is being checked.
-                is_stale = scope is not Scope.FILE and reference.entry.extent.source.path == self._path
-                if not is_stale and isinstance(item := _parsed(reference), view):
+                if self._counts(reference, scope) and isinstance(item := _parsed(reference), view):
                     self._looked_up[id(item)] = item
                     yield item
 
-        return Lookup(search)
+        return Lookup(search, is_complete=is_complete)
 
 
 def _having(index: Index, facet: Facet, key: str, value: str | None) -> Collection[list[Reference]]:

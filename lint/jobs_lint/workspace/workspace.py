@@ -19,6 +19,8 @@ from jobs_lint.syntax.source import Source
 from jobs_lint.targets import Targets
 from jobs_lint.views.base import Resource
 from jobs_lint.views.lookups import Scope
+from jobs_lint.workspace.cluster.choice import ClusterChoice
+from jobs_lint.workspace.cluster.reading import Cluster
 from jobs_lint.workspace.files import open_quietly
 from jobs_lint.workspace.index import Entry, Index
 from jobs_lint.workspace.loading import Loaded, load
@@ -30,8 +32,14 @@ from jobs_lint.workspace.tree import Tree
 
 
 class Workspace:
-    def __init__(self, given: Sequence[str], registry: Registry, targets_for: Callable[[str], Targets]) -> None:
-        self.registry, self._targets_for = registry, targets_for
+    def __init__(
+        self,
+        given: Sequence[str],
+        registry: Registry,
+        targets_for: Callable[[str], Targets],
+        cluster_for: Callable[[str], ClusterChoice] = lambda path: ClusterChoice(),
+    ) -> None:
+        self.registry, self._targets_for, self._cluster_for = registry, targets_for, cluster_for
         self._outside_git = Tree(given, in_git=False)
         self._tree_around = cache(self._find_tree)
         self._repository = cache(lambda root: Tree([root], in_git=True))
@@ -41,11 +49,13 @@ class Workspace:
         self._file_index = lru_cache(maxsize=4)(lambda source: self._index(self._entries(source)))
         self._folder_index = cache(lambda folder: self._index_of_files(self._tree_around(folder).files_in(folder)))
         self._tree_index = cache(lambda tree: self._index_of_files(tree.files))
+        self._cluster_index = cache(self._index_of_cluster)
         self._objects = lru_cache(maxsize=128)(self._read_objects)
 
     def load(self, extent: Extent, adjust: Adjustment | None = None) -> Loaded:
-        source = extent.source
-        neighbours = FileNeighbours(source.path, partial(self._index_around, source), self.registry)
+        source, choice = extent.source, self._cluster_for(extent.source.path)
+        index_of = partial(self._index_around, source, choice.cluster)
+        neighbours = FileNeighbours(source.path, index_of, self.registry, choice)
         return load(extent, self.registry, self._targets_for(source.path), neighbours, adjust)
 
     def adjustment(self, path: str) -> Adjustment | None:
@@ -63,7 +73,9 @@ class Workspace:
         manifests = (open_quietly(path) for path in tree.files if path.endswith((".yaml", ".yml")))
         return overlays_among(kustomizations, filter(None, manifests), self.registry, open_quietly)
 
-    def _index_around(self, source: Source, scope: Scope) -> Index:
+    def _index_around(self, source: Source, cluster: Cluster | None, scope: Scope) -> Index:
+        if scope is Scope.CLUSTER:
+            return self._cluster_index(cluster)
         if scope is Scope.FILE:
             return self._file_index(source)
         folder = os.path.dirname(source.path)
@@ -75,13 +87,19 @@ class Workspace:
     def _index_of_files(self, paths: Sequence[str]) -> Index:
         return self._index([entry for path in paths for entry in self._entries_on_disk(path)])
 
+    def _index_of_cluster(self, cluster: Cluster | None) -> Index:
+        objects = cache(self._read_objects)  # every job asks for the same few
+        return self._index([Entry(extent, objects) for extent in cluster.documents] if cluster else [])
+
     def _entries(self, source: Source) -> list[Entry]:
         return [Entry(extent, self._objects) for extent in split(source)]
 
     def _read_entries(self, path: str) -> list[Entry]:
         """Only Kubernetes objects are looked up in other files."""
         source = open_quietly(path)
-        return self._entries(source) if source and re.search(f"apiVersion{COLON}", source.text) else []
+        if not (source and re.search(f"apiVersion{COLON}", source.text)) or self._cluster_for(path).hides(path):
+            return []
+        return self._entries(source)
 
     def _read_objects(self, extent: Extent) -> list[Resource]:
         try:

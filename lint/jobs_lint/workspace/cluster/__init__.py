@@ -1,0 +1,1 @@
+"""The objects that say where jobs will run: what `--cluster` names."""
