@@ -1,0 +1,1 @@
+"""What a job names, against what the repository defines."""
