@@ -1,5 +1,6 @@
 """Kubernetes quantities, such as `500m` and `16Gi`."""
 
+import math
 import re
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ from jobs_lint.schemas.limits import QUANTITY
 from jobs_lint.syntax.nodes import Node
 
 MI, GI = 2**20, 2**30
+UNIT = 1000  # one CPU, byte or device, in thousandths
 _DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
 
 
@@ -25,6 +27,11 @@ def parse_quantity(text: str) -> float | None:
         return float(number) * (1 << 10 * ("KMGTPE".index(unit[0]) + 1))
     # Going through text keeps equal amounts equal: 100m and 0.1 are the same float.
     return min(float(f"{number}e{_DECIMAL[unit] if unit in _DECIMAL else unit[1:]}"), 2.0**63)
+
+
+def thousandths(amount: float) -> int:
+    """Rounded up, as the API server stores it."""
+    return int(amount) * UNIT if amount.is_integer() else math.ceil(round(amount * UNIT, 4))
 
 
 def in_binary_units(amount: float) -> str:
