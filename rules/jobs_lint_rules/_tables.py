@@ -78,6 +78,15 @@ def at_least(low: int) -> Check:
     return must(lambda value: value >= low, "is negative" if low == 0 else f"is below {low}", f"use {low} or more")
 
 
+def at_most_items(count: int) -> Check:
+    def check(node: Node) -> Problem | None:
+        if len(node.items) <= count or node.open:
+            return None
+        return Problem(node, f"{code(node.name)} has {len(node.items)} items", f"keep at most {count}")
+
+    return check
+
+
 def at_most_one(*names: str) -> Check:
     """Only one of these fields may be set."""
     return lambda node: _clash([entry for entry in node.entries if entry.name in names and _is_set(entry)])

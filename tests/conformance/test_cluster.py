@@ -21,6 +21,8 @@ NEEDS_A_CONTROLLER = {
     "generated-name-too-long/bad-train-job",
     "undefined-volume/bad-unpatched",
     "invalid-value/bad-dependency",
+    "invalid-value/bad-jobset",
+    "invalid-exclusive-placement/bad",
 }
 CASES = [
     fixture

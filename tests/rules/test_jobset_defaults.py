@@ -3,15 +3,10 @@
 import pytest
 
 from tests.rules.cases import rules_in
-from tests.rules.manifests import batch_job, env, jobset, runtime, step
+from tests.rules.jobsets import as_runtime
+from tests.rules.manifests import batch_job, env, jobset, step
 
 PROBE = {"httpGet": {"port": 80, "httpHeaders": [{"name": "Accept"}]}}
-
-
-def runtime_of(item):
-    template = runtime()
-    template["spec"]["template"]["spec"] = item["spec"]
-    return template
 
 
 @pytest.mark.parametrize(
@@ -27,7 +22,7 @@ def runtime_of(item):
 )
 def test_what_the_webhook_repairs_is_a_fault_only_in_a_runtime(item, rule):
     assert rules_in(item) == []
-    assert rules_in(runtime_of(item)) == [rule]
+    assert rules_in(as_runtime(item)) == [rule]
 
 
 def test_the_crd_still_refuses_a_repeated_item():

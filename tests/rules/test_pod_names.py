@@ -57,7 +57,7 @@ def test_generated_name_too_long(pin):
         (elastic(1, maxReplicas=UNKNOWN, metrics=[CPU_METRIC]), [], 54),
         (mpi_v2(Launcher=1, Worker=1), [], 54),
         (mpi_v1(Launcher=1, Worker=1), [], 63),
-        (jobset(step("a" * 30)), [], 22),
+        (jobset(step("a" * 30, spec={"completions": 1})), [], 22),
         (train_job(), [], 48),
         (train_job(numNodes=10), [runtime()], 48),
         (train_job(numNodes=11), [runtime()], 47),
@@ -65,7 +65,7 @@ def test_generated_name_too_long(pin):
         (train_job(), [runtime(step("a"))], 51),
         (jobset(step(replicas=10, spec={"completions": 10})), [], 48),
         (jobset(step(replicas=11, spec={"completions": 11})), [], 46),
-        (jobset(step(replicas=0, spec={"completions": UNKNOWN})), [], 48),
+        (jobset(step(replicas=0, spec={"completions": UNKNOWN})), [], 47),
     ],
 )
 def test_longest_name(job, others, longest):
@@ -82,7 +82,7 @@ def test_name_that_is_judged_elsewhere():
         refused_by_itself=named(worker(), "a" * 64),
         mpi_v2_refused_by_itself=named(mpi_v2(Launcher=1, Worker=1), "a" * 64),
         longest_prefix=named(worker(), None, generateName="a" * 49),
-        unknown_name=named(jobset(step("a" * 60)), UNKNOWN),
+        unknown_name=named(jobset(step("a" * 57)), UNKNOWN),
         runtime=named(runtime(), "a" * 60),
     )
 

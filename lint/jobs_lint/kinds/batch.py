@@ -1,37 +1,109 @@
 """Kubernetes' own Job and CronJob."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from jobs_lint.kinds.records import KindRecord, Markers, SchemaFor, Served, Version
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Injected, PodGroup, Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
-from jobs_lint.syntax.nodes import Node
+from jobs_lint.syntax.amendments import mapping_in_place_of
+from jobs_lint.syntax.nodes import Cause, Node, Unknown
 from jobs_lint.targets import KUBERNETES
 from jobs_lint.views.base import Origin, View
 from jobs_lint.views.numbers import Number, number_at
 
 FAMILY = "Kubernetes"
 
+# Before these releases the API server drops the field, unless a feature gate is on.
+_KEPT_SINCE = {
+    "ttlSecondsAfterFinished": (1, 21),
+    "completionMode": (1, 22),
+    "podFailurePolicy": (1, 26),
+    "backoffLimitPerIndex": (1, 29),
+    "maxFailedIndexes": (1, 29),
+    "podReplacementPolicy": (1, 29),
+    "successPolicy": (1, 31),
+    "managedBy": (1, 32),
+}
+_RANDOM = "xxxxx"
+
+
+class GivenName(NamedTuple):
+    """An object's name once it is created."""
+
+    text: str
+    node: Node  # `name` or `generateName`
+    random_length: int = 0
+
+
+def given_name(name: Node, owner: Workload) -> GivenName | None:
+    if name.text:
+        return GivenName(name.text, name)
+    prefix = owner.metadata["generateName"]
+    if name.unknown or not prefix.text:
+        return None
+    # The API server cuts a prefix short so that the name that it makes fits.
+    return GivenName(prefix.text[: 63 - len(_RANDOM)] + _RANDOM, prefix, len(_RANDOM))
+
+
+def overwritten(mapping: Node, names: Iterable[str]) -> Node:
+    """A copy in which these fields are unknown."""
+    unknown: dict[str, Node] = {name: Unknown(mapping[name], Cause.PATCH) for name in names}
+    return mapping_in_place_of(mapping, mapping.fields | unknown, mapping.cause) if mapping and unknown else mapping
+
 
 class JobSpec(PodGroup):
     """The spec of a batch Job, by itself or as a template."""
 
-    def __init__(self, node: Node, job: Workload, role: str = "") -> None:
+    default_completion_mode = "NonIndexed"
+    default_restart_policy = "Always"
+    added_label_prefixes: tuple[str, ...] = ()  # of the labels that a controller puts on its pod template
+
+    def __init__(self, template: Node, job: Workload, role: str = "") -> None:
+        node = template["spec"]
         pod = Pod(node["template"], job, partial=job.is_template)
         super().__init__(role, _pods_at_once(node), pod)
-        self.node, self.job = node, job
+        self.node, self.job, self.template = node, job, template
+        gated = [name for name, since in _KEPT_SINCE.items() if self.targets.kubernetes < since and node[name]]
+        self.spec = overwritten(node, gated)  # as the API server judges it, where `node` is as it is written
 
     @property
     def is_indexed(self) -> bool:
-        return self.node["completionMode"].text == "Indexed"
+        return self.completion_mode == "Indexed"
+
+    @property
+    def completion_mode(self) -> str:
+        """Empty if it is unknown."""
+        mode = self.spec["completionMode"]
+        return self.default_completion_mode if mode.absent else mode.text
+
+    @property
+    def completions(self) -> Number | None:
+        """A Job that gives neither `completions` nor `parallelism` gets 1."""
+        return number_at(self.spec["completions"], 1 if self.spec["parallelism"].absent else None)
+
+    @property
+    def is_scheduled(self) -> bool:
+        """A CronJob's template is validated as it stands, without a Job's defaults."""
+        return isinstance(self.job, CronJob)
+
+    @property
+    def base_name(self) -> GivenName | None:
+        """What the names of its Jobs begin with."""
+        return given_name(self.job.name, self.job)
+
+    @property
+    def name_suffixes(self) -> list[str]:
+        """What follows that in the names of its first and last Job. Empty if it is unknown."""
+        return ["-xxxxxxxx"] if self.is_scheduled else [""]  # a time, in minutes
 
     def injected_variables(self, container: Container, index: int = 0) -> Variables:
         return {"JOB_COMPLETION_INDEX": Injected(str(index))} if self.is_indexed else {}
 
     def host_name(self, index: int) -> str | None:
         subdomain = self.pod.spec["subdomain"]
-        if not (self.is_indexed and subdomain and self.job.name) or isinstance(self.job, CronJob):
+        if not (self.is_indexed and subdomain and self.job.name) or self.is_scheduled:
             return None
         return f"{self.job.name.text}-{index}.{subdomain.text}"
 
@@ -45,11 +117,11 @@ class BatchJob(Workload):
     target = KUBERNETES
     success_condition = "Complete"
     longest_name = 63  # the controller puts the name in a label
-    path_to_job_spec: tuple[str, ...] = ()
+    path_to_job: tuple[str, ...] = ()
 
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
-        self.job = JobSpec(self.spec.get(*self.path_to_job_spec), self)
+        self.job = JobSpec(self.node.get(*self.path_to_job), self)
 
     @property
     def groups(self) -> list[JobSpec]:
@@ -62,7 +134,7 @@ class BatchJob(Workload):
 
 class CronJob(BatchJob):
     longest_name = 52  # the names of its Jobs have 11 characters more
-    path_to_job_spec = ("jobTemplate", "spec")
+    path_to_job = ("spec", "jobTemplate")
 
 
 def built_in_schema(name: str) -> SchemaFor:

@@ -1,8 +1,9 @@
 """JobSet, by itself or as the template in one of Trainer's runtimes."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
-from jobs_lint.kinds.batch import FAMILY, JobSpec
+from jobs_lint.kinds.batch import FAMILY, GivenName, JobSpec, given_name, overwritten
 from jobs_lint.kinds.records import KindRecord, Version
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import Variables, Workload
@@ -16,18 +17,37 @@ ANCESTOR_LABEL = "trainer.kubeflow.org/trainjob-ancestor-step"
 
 
 class ReplicatedJob(JobSpec):
+    default_completion_mode = "Indexed"
+    default_restart_policy = "OnFailure"
+    added_label_prefixes = ("jobset.sigs.k8s.io/",)
+
     def __init__(self, entry: Node, jobset: "JobSetSpec") -> None:
-        super().__init__(entry.get("template", "spec"), jobset.owner, role=entry["name"].text)
+        super().__init__(entry["template"], jobset.owner, role=entry["name"].text)
         self.entry, self.name, self.jobset = entry, entry["name"], jobset
         self.ancestor = entry.get("template", "metadata", "labels", ANCESTOR_LABEL)
         self.pods_per_job = self.count
         jobs, pods = number_at(entry["replicas"], 1), self.pods_per_job
         self.count = Number(jobs.value * pods.value, pods.node) if jobs and pods else None
         self.pod.supplied_volumes = jobset.claimed_volumes
+        if self.pod.spec["subdomain"] and jobset.has_host_names is not False:
+            self.pod.spec = overwritten(self.pod.spec, ["subdomain"])
+        if jobset.owner.is_template:  # Trainer works both out anew for each TrainJob
+            self.spec = overwritten(self.spec, ["parallelism", "completions"])
 
     @property
-    def is_indexed(self) -> bool:
-        return self.node["completionMode"].absent or super().is_indexed
+    def replicas(self) -> Number | None:
+        replicas = number_at(self.entry["replicas"], 1)
+        is_raised_by_trainer = self.job.is_template and replicas and replicas.value < 1
+        return None if is_raised_by_trainer else replicas
+
+    @property
+    def base_name(self) -> GivenName | None:
+        return self.jobset.given_name
+
+    @property
+    def name_suffixes(self) -> list[str]:
+        last = self.replicas.value - 1 if self.replicas else 0
+        return [] if self.name.unknown else [f"-{self.name.text}-{index}" for index in (0, last)]
 
     @property
     def sample_indexes(self) -> list[int]:
@@ -48,9 +68,8 @@ class ReplicatedJob(JobSpec):
     def host_name_under(self, jobset_name: Node, job_index: int, pod_index: int) -> str | None:
         """A runtime's JobSet takes its name from the TrainJob."""
         network = self.jobset.node["network"]
-        has_names = network["enableDNSHostnames"].absent or network["enableDNSHostnames"].value is True
         subdomain = jobset_name if network["subdomain"].absent else network["subdomain"]
-        if not (has_names and self.is_indexed and jobset_name and subdomain and self.name):
+        if not (self.jobset.has_host_names and self.is_indexed and jobset_name and subdomain and self.name):
             return None
         return f"{jobset_name.text}-{self.name.text}-{job_index}-{pod_index}.{subdomain.text}"
 
@@ -58,9 +77,35 @@ class ReplicatedJob(JobSpec):
 class JobSetSpec(View):
     """What JobSet is asked to run: a JobSet's own spec, a runtime's template, or what Trainer builds from that."""
 
-    def __init__(self, node: Node, name: Node, owner: Workload) -> None:
+    def __init__(self, node: Node, name: Node, owner: Workload, metadata: Node | None = None) -> None:
         self.node, self.name, self.resource, self.owner = node, name, owner, owner
+        self.metadata = Unknown(name, Cause.PATCH) if metadata is None else metadata  # the JobSet's own
         self.jobs = [ReplicatedJob(item, self) for item in node["replicatedJobs"] if item]
+        self._by_name = {job.name.text: job for job in reversed(self.jobs) if not job.name.unknown}
+
+    @property
+    def given_name(self) -> GivenName | None:
+        return given_name(self.name, self.owner)
+
+    @property
+    def has_host_names(self) -> bool | None:
+        switch = self.node.get("network", "enableDNSHostnames")
+        return None if switch.unknown else switch.value is not False
+
+    @property
+    def awaited_jobs(self) -> list[ReplicatedJob] | None:
+        """The jobs that its success policy looks at. None if they are unknown."""
+        named = self.node.get("successPolicy", "targetReplicatedJobs")
+        if named.open or not self.lists_every_job or not all(name and self.job(name.text) for name in named):
+            return None
+        names = {name.text for name in named}
+        return [job for job in self.jobs if job.name.text in names or not names]
+
+    @property
+    def awaits_all(self) -> bool:
+        """False if one Job's success is enough, or may be."""
+        policy = self.node["successPolicy"]
+        return policy.absent or policy["operator"].text == "All"
 
     @property
     def deciding_job(self) -> ReplicatedJob | None:
@@ -71,12 +116,12 @@ class JobSetSpec(View):
             return self.job(named.items[0].text) if len(named.items) == 1 else None
         return self.jobs[0] if len(self.jobs) == 1 and self.lists_every_job else None
 
-    @property
+    @cached_property
     def lists_every_job(self) -> bool:
         listed = self.node["replicatedJobs"]
-        return not listed.open and all(item["name"] for item in listed)
+        return not listed.open and not any(item["name"].unknown for item in listed)
 
-    @property
+    @cached_property
     def claimed_volumes(self) -> tuple[Node, ...]:
         """The names of the volumes that JobSet adds to every pod."""
         policies = self.node["volumeClaimPolicies"]
@@ -90,7 +135,7 @@ class JobSetSpec(View):
         yield from self.jobs
 
     def job(self, name: str) -> ReplicatedJob | None:
-        return next((job for job in self.jobs if job.name.text == name), None)
+        return self._by_name.get(name)
 
     def lacks_job(self, name: str) -> bool:
         return self.lists_every_job and self.job(name) is None
@@ -104,7 +149,8 @@ class JobSet(Workload):
         super().__init__(origin)
         # A template's JobSet takes its name from the object that refers to it.
         name = Unknown(self.name, Cause.PATCH) if self.is_template else self.name
-        self.jobset = JobSetSpec(self.spec.get(*self.path_to_jobset_spec), name, self)
+        whole = self.node.get(*("spec", *self.path_to_jobset_spec)[:-1])
+        self.jobset = JobSetSpec(whole["spec"], name, self, whole["metadata"])
         self.jobs = self.jobset.jobs
 
     @property

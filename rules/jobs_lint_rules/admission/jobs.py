@@ -1,7 +1,9 @@
-"""What the training operator and the MPI operator ask of a job as a whole."""
+"""What the training operator, the MPI operator and JobSet ask of a job as a whole."""
 
 from collections.abc import Iterator
 
+from jobs_lint.kinds.batch import BatchJob
+from jobs_lint.kinds.jobset import JobSetSpec, ReplicatedJob
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.frameworks import JAXJob, TFJob
@@ -9,7 +11,7 @@ from jobs_lint.kinds.training_operator.jobs import OperatorJob, TrainingJob
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kubernetes.names import is_service_name, is_subdomain
 from jobs_lint.rule import Problem, Severity, code, listing
-from jobs_lint_rules._tables import Table, at_least, one_of
+from jobs_lint_rules._tables import Table, at_least, matching, must, one_of
 from jobs_lint_rules.groups import ADMISSION
 
 _MULTIKUEUE = "kueue.x-k8s.io/multikueue"
@@ -23,6 +25,12 @@ _MPI_V2_SPEC = Table(
     },
 )
 _MANAGED_BY = one_of("kubeflow.org/training-operator", _MULTIKUEUE, even_empty=True)
+# Its length is for `generated-name-too-long`.
+_REPLICATED_JOB_NAME = must(
+    matching(r"(?!-)[-a-z0-9]+(?<!-)"),
+    "cannot be part of a Job's name and labels, so no pod is made",
+    "use lower-case letters, digits and `-`, with no `-` at either end",
+)
 _MPI_V2_RESTART = one_of("Never", "OnFailure")
 
 
@@ -31,7 +39,8 @@ def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
     """A job's name cannot be the start of a host name.
 
     The name goes into the names of Services, so it must begin with a letter and have no dots and at most 63
-    characters. The training operator checks this from 1.6.
+    characters. The training operator checks this from 1.6. The name of an Indexed Job, and those of a JobSet's
+    replicated jobs, go into host names too.
     """
     name = job.name.text
     if isinstance(job, TrainingJob) and not job.validates_names:
@@ -39,6 +48,30 @@ def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
     if is_subdomain(name) and not is_service_name(name):
         advice = "use at most 63 lower-case letters, digits and `-`, beginning with a letter"
         yield Problem(job.name, f"the name {code(name)} {_flaw_in(name)}, so the operator refuses the job", advice)
+
+
+@invalid_job_name.also
+def _of_a_jobset(jobset: JobSetSpec) -> Iterator[Problem]:
+    name = jobset.given_name
+    if name and jobset.jobs and is_subdomain(name.text) and ("." in name.text or name.text[0].isdigit()):
+        flaw = "has a dot" if "." in name.text else "begins with a digit"
+        advice = "use lower-case letters, digits and `-`, beginning with a letter"
+        yield Problem(name.node, f"the name {code(name.node.text)} {flaw}, so JobSet refuses it", advice)
+
+
+@invalid_job_name.also
+def _of_a_replicated_job(job: ReplicatedJob) -> Iterator[Problem]:
+    if problem := _REPLICATED_JOB_NAME(job.name):
+        yield problem
+
+
+@invalid_job_name.also
+def _of_an_indexed_job(owner: BatchJob) -> Iterator[Problem]:
+    job, name = owner.job, owner.job.base_name
+    has_hosts = job.is_indexed and job.completions and job.completions.value > 0
+    if has_hosts and name and is_subdomain(name.text) and "." in name.text:
+        message = f"the name {code(name.node.text)} has a dot, which the host names of an Indexed Job cannot have"
+        yield Problem(name.node, message, "use `-` instead", {job.spec["completionMode"]: "set here"})
 
 
 def _flaw_in(name: str) -> str:

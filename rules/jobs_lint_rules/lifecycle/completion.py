@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 
+from jobs_lint.kinds.batch import JobSpec
+from jobs_lint.kinds.jobset import JobSetSpec
 from jobs_lint.kinds.mpi import MPIJob
 from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica, TrainingJob
 from jobs_lint.kubernetes.objects import NAMESPACE
+from jobs_lint.launch.runs import JobRun
 from jobs_lint.rule import Node, Problem, Severity, code, plural, written
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import one_of
 from jobs_lint_rules.groups import LIFECYCLE
+from jobs_lint_rules.lifecycle._jobset_endings import awaited_servers, misspelt_manager, unreachable_success
 
 _CLEAN_POD_POLICY = one_of("All", "Running", "None")
 
@@ -20,6 +24,9 @@ def never_completes(job: OperatorJob) -> Iterator[Problem]:
 
     With `restartPolicy: Always` on the role that decides success, training starts again each time it ends. A
     TFJob needs a Chief, a Master or a Worker to have such a role at all.
+
+    A JobSet never completes if it awaits no Job, a Job with no pods, or a server such as `sshd -D`. Nor does
+    anything start for a job that depends on itself, or under a misspelt `managedBy`. What is certain is an error.
     """
     decider = job.deciding_group
     if decider and decider.restart_policy == "Always":
@@ -27,6 +34,24 @@ def never_completes(job: OperatorJob) -> Iterator[Problem]:
         yield Problem(decider.node["restartPolicy"], message, "use `OnFailure`")
     elif isinstance(job, TFJob) and job.replicas and all(map(job.lacks, job.deciders)):
         yield Problem(job.replica_map, "no Chief, Master or Worker can complete this TFJob", "add one")
+
+
+@never_completes.also
+def _of_a_jobset(jobset: JobSetSpec) -> Iterator[Problem]:
+    yield from unreachable_success(jobset)
+    yield from misspelt_manager(jobset.node["managedBy"], "jobset.sigs.k8s.io/jobset-controller")
+
+
+@never_completes.also
+def _of_a_batch_job(job: JobSpec) -> Iterator[Problem]:
+    yield from misspelt_manager(job.spec["managedBy"], "kubernetes.io/job-controller")
+
+
+@never_completes.also
+def _by_what_it_runs(run: JobRun) -> Iterator[Problem]:
+    if len(run.job.groups) > 1:
+        jobsets = (part for part in run.job.parts() if isinstance(part, JobSetSpec))
+        yield from (problem for jobset in jobsets for problem in awaited_servers(jobset, run))
 
 
 @LIFECYCLE.rule(Severity.ERROR)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.jobset import JobSet, ReplicatedJob
+from jobs_lint.kinds.batch import BatchJob
+from jobs_lint.kinds.jobset import JobSetSpec, ReplicatedJob
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
@@ -13,6 +14,7 @@ from jobs_lint.views.base import Resource
 from jobs_lint.views.numbers import Number, number_at
 from jobs_lint_rules._tables import repeats
 from jobs_lint_rules.groups import POD
+from jobs_lint_rules.pod._made_names import host_names, longest_problem, names_of_jobset
 
 _LONGEST = 63
 _RANDOM_SUFFIX = 5
@@ -36,7 +38,8 @@ def generated_name_too_long(job: TrainingJob) -> Iterator[Problem]:
     """A job's name is valid, but the names made from it are too long.
 
     Each replica gets a Service called `JOB-role-index`, and that may have 63 characters. The job is admitted,
-    and its pods never find each other. A JobSet, and so a TrainJob, needs even more room.
+    and its pods never find each other. A JobSet, and so a TrainJob, needs even more room: its name goes into
+    those of Jobs, pods and claims, and twice into a coordinator's address. An Indexed Job adds `-index`.
     """
     if isinstance(job, MPIJobV1):  # it makes no Services, but still puts the name in a label
         yield from _too_long(job, "", "its pods are refused")
@@ -55,10 +58,18 @@ def _most_pods(replica: Replica) -> int:
 
 
 @generated_name_too_long.also
-def _of_jobset(jobset: JobSet) -> Iterator[Problem]:
-    if not jobset.is_template:
-        suffixes = [_pod_suffix(job, number_at(job.node["completions"], 1)) for job in jobset.jobs]
-        yield from _too_long(jobset, max(suffixes, key=len, default=""), "JobSet refuses it")
+def _of_jobset(jobset: JobSetSpec) -> Iterator[Problem]:
+    name = jobset.given_name
+    is_refused_by_itself = isinstance(jobset.owner, TrainJob) and name and len(name.text) > _LONGEST
+    if not is_refused_by_itself:
+        yield from longest_problem(name, names_of_jobset(jobset))
+
+
+@generated_name_too_long.also
+def _of_batch_job(owner: BatchJob) -> Iterator[Problem]:
+    name = owner.job.base_name
+    if name and len(name.node.text) <= owner.longest_name:
+        yield from longest_problem(name, host_names(owner.job))
 
 
 @generated_name_too_long.also
@@ -97,6 +108,13 @@ def _within_container(container: Container) -> Iterator[Problem]:
     for field, key, noun in (("ports", "name", "port"), ("volumeMounts", "mountPath", "mount path")):
         if len((listed := container.node[field]).items) > 1:
             yield from _repeated(noun, [item[key] for item in listed])
+
+
+@duplicate_name.also
+def _nameless_jobs(jobset: JobSetSpec) -> Iterator[Problem]:
+    nameless = [job.name for job in jobset.jobs if job.name.absent]
+    for name in nameless[1:]:
+        yield Problem(name, "two replicated jobs have no name", "give each a `name`", {nameless[0]: "the first"})
 
 
 @duplicate_name.also

@@ -17,8 +17,8 @@ from jobs_lint_rules._names import (
     label_problems,
 )
 from jobs_lint_rules._tables import (
-    Check,
     Table,
+    at_most_items,
     between,
     exactly_one,
     forbidden,
@@ -35,15 +35,6 @@ from jobs_lint_rules.groups import POD
 
 _REPLICA_RESTART_POLICY = one_of(*RESTART_POLICIES)
 _CONTAINER_RESTART_POLICY = one_of("Always", "OnFailure", "Never", even_empty=True)
-
-
-def _at_most_items(count: int) -> Check:
-    def check(node: Node) -> Problem | None:
-        if len(node.items) <= count or node.open:
-            return None
-        return Problem(node, f"{code(node.name)} has {len(node.items)} items", f"keep at most {count}")
-
-    return check
 
 
 def _distinct_resources(policies: Node) -> Problem | None:
@@ -64,9 +55,9 @@ _POD = Table(
         "hostname|subdomain": DNS_LABEL,
         "activeDeadlineSeconds": between(1, 2**31 - 1),
         "dnsPolicy": one_of("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
-        "dnsConfig.nameservers": _at_most_items(3),
+        "dnsConfig.nameservers": at_most_items(3),
         "dnsConfig.nameservers.*": IP,
-        "dnsConfig.searches": _at_most_items(32),
+        "dnsConfig.searches": at_most_items(32),
         "dnsConfig.searches.*": must(
             _is_search_domain, "is not a domain", "use a lower-case domain name", even_empty=True
         ),

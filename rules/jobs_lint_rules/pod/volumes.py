@@ -87,10 +87,9 @@ def _distinct_files(projected: Node) -> Problem | None:
     return None
 
 
-_CLAIM_TEMPLATE: Rows = {
+CLAIM: Rows = {
     "metadata.labels": labels,
     "metadata.annotations": annotations,
-    "metadata.name|namespace": forbidden("cannot be set on a claim template", "remove it"),
     "spec": (_asks_for_storage, _single_pod_mode_stands_alone),
     "spec.accessModes": required,
     "spec.accessModes.*": one_of("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod", even_empty=True),
@@ -100,6 +99,10 @@ _CLAIM_TEMPLATE: Rows = {
     "spec.dataSource|dataSourceRef.name|kind": required,
     "spec.dataSource|dataSourceRef.apiGroup": SUBDOMAIN,
     **under("spec.selector", LABEL_SELECTOR),
+}
+_CLAIM_TEMPLATE: Rows = {
+    **CLAIM,
+    "metadata.name|namespace": forbidden("cannot be set on a claim template", "remove it"),
 }
 _SOURCES: Rows = {
     "": at_most_one_block,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.batch import BatchJob
-from jobs_lint.rule import BACKEND, Problem, Severity
+from jobs_lint.kinds.batch import JobSpec
+from jobs_lint.rule import BACKEND, Problem, Severity, code
 from jobs_lint.views.base import Resource
 from jobs_lint_rules._tables import required
 from jobs_lint_rules.groups import SCHEMA
@@ -41,8 +41,9 @@ def missing_field(resource: Resource) -> list[Problem]:
 
 
 @missing_field.also
-def _empty_batch_job(job: BatchJob) -> Iterator[Problem]:
-    if (spec := job.job.pod.spec).absent:
-        yield Problem(spec, f"the {job.kind} has no pod spec", "add `template.spec.containers`")
+def _empty_batch_job(job: JobSpec) -> Iterator[Problem]:
+    if (spec := job.pod.spec).absent:
+        subject = f"job {code(job.role)}" if job.role else f"the {job.resource.kind}"
+        yield Problem(spec, f"{subject} has no pod spec", "add `template.spec.containers`")
     elif spec and (problem := required(spec["containers"])):
         yield problem

@@ -1,0 +1,215 @@
+"""What JobSet's webhooks refuse. Plain values are under `values/`."""
+
+import pytest
+
+from tests.rules.cases import alarms, misses, report, rules_in
+from tests.rules.jobsets import as_runtime, job
+from tests.rules.manifests import UNKNOWN, batch_job, container, cron_job, jobset, named
+
+EXCLUSIVE, BY_SELECTOR = "alpha.jobset.sigs.k8s.io/exclusive-topology", "alpha.jobset.sigs.k8s.io/node-selector"
+MOUNT = [{"name": "data", "mountPath": "/data"}]
+FOUR = {"parallelism": 4, "completions": 4}
+INDEXED = {"completionMode": "Indexed", **FOUR}
+
+
+def claims(*names):
+    spec = {"accessModes": ["ReadWriteMany"], "resources": {"requests": {"storage": "1Gi"}}}
+    return [{"templates": [{"metadata": {"name": name}, "spec": spec}]} for name in names]
+
+
+def test_misordered_dependency(pin):
+    rule = "misordered-dependency"
+    cases = report(
+        rule,
+        later_job=jobset(job("a"), job("b", after=["c"]), job("c")),
+        first_on_itself=jobset(job("a", after=["a"])),
+        first_with_an_empty_list=jobset(job("a", after=[])),
+        first_on_an_unknown_job=jobset(job("a", after=[UNKNOWN])),
+        runtime=as_runtime(jobset(job("a", after=["b"]), job("b"))),
+    )
+    pin("jobset/dependency", cases)
+    assert not alarms(
+        rule,
+        earlier=jobset(job("a"), job("b", after=["a"])),
+        itself=jobset(job("a"), job("b", after=["b"])),
+        empty_list_later=jobset(job("a"), job("b", after=[])),
+        unknown_list=jobset(job("a", after=UNKNOWN)),
+        an_unknown_job_may_come_first=jobset(UNKNOWN, job("a", after=["b"]), job("b")),
+        no_jobs=jobset(),
+    )
+    assert rules_in(jobset(job("a", after=["none"]))) == ["invalid-value"]
+
+
+def test_invalid_coordinator(pin):
+    rule = "invalid-coordinator"
+
+    def led(spec=FOUR, replicas=2, **indexes):
+        return jobset(job(spec=spec, replicas=replicas), coordinator={"replicatedJob": "node", **indexes})
+
+    cases = report(
+        rule,
+        not_indexed=led({"completionMode": "NonIndexed"}),
+        no_completions=led({}),
+        job_index=led(jobIndex=2),
+        default_replicas=led(replicas=None, jobIndex=1),
+        pod_index=led(podIndex=4),
+        negative=led(podIndex=-1),
+        no_replicas=led(replicas=0),
+    )
+    pin("jobset/coordinator", cases)
+    assert not alarms(
+        rule,
+        last_pod=led(jobIndex=1, podIndex=3),
+        unknown_indexes=led(jobIndex=UNKNOWN, podIndex=UNKNOWN),
+        unknown_counts=led({"completions": UNKNOWN}, UNKNOWN, jobIndex=9, podIndex=9),
+        unknown_job=jobset(job(UNKNOWN), coordinator={"replicatedJob": UNKNOWN}),
+        trainer_sets_the_counts=as_runtime(led({}, 0, podIndex=9)),
+    )
+    assert rules_in(led({"parallelism": 2})) == ["invalid-value"]
+
+
+def test_claims_and_their_mounts(pin):
+    rule = "invalid-claim-template"
+
+    def claiming(*jobs):
+        return jobset(*jobs, volumeClaimPolicies=claims("data"))
+
+    volume = {"volumes": [{"name": "data", "emptyDir": {}}]}
+    other = {"volumeMounts": [{"name": "logs", "mountPath": "/logs"}], "pod": {"volumes": [{"name": "logs"}]}}
+    cases = report(
+        rule,
+        twice=jobset(job(volumeMounts=MOUNT), volumeClaimPolicies=claims("data", "data")),
+        also_a_volume=claiming(job(volumeMounts=MOUNT), job("b", pod=volume)),
+        mounts_another=claiming(job(**other)),
+    )
+    pin("jobset/claims", cases)
+    assert not alarms(
+        rule,
+        one_job_mounts_it=claiming(job("a"), job(volumeMounts=MOUNT)),
+        init_container=claiming(job(pod={"initContainers": [container("copy", volumeMounts=MOUNT)]})),
+        unknown_mounts=claiming(job(volumeMounts=UNKNOWN)),
+        unknown_container=claiming(job(pod={"initContainers": [UNKNOWN]})),
+        unknown_job=claiming(job(), UNKNOWN),
+        a_train_job_may_mount_it=as_runtime(claiming(job())),
+    )
+    assert rules_in(claiming(job(volumeMounts=[{"name": "date", "mountPath": "/data"}]))) == ["undefined-volume"]
+
+
+def test_invalid_exclusive_placement(pin):
+    rule = "invalid-exclusive-placement"
+
+    def placed(shared=None, own=None, **fields):
+        return named(jobset(job(metadata={"annotations": own}, **fields)), annotations=shared)
+
+    bad, good, plain = {EXCLUSIVE: "node pool"}, {EXCLUSIVE: "rack"}, {"completionMode": "NonIndexed"}
+    cases = report(
+        rule,
+        on_the_jobset=placed(bad),
+        on_the_job=placed(good, bad),
+        on_the_pod=placed(annotations=bad),
+        empty=placed({EXCLUSIVE: ""}),
+    )
+    pin("jobset/placement", cases)
+    assert not alarms(
+        rule,
+        not_asked_for=placed(spec=plain),
+        the_job_overrides_it=placed(bad, good),
+        the_job_may_override_it=placed(bad, UNKNOWN),
+        unknown_key=placed({EXCLUSIVE: UNKNOWN}),
+        unknown_mode=placed(good, spec={"completionMode": UNKNOWN}),
+        by_node_selector=placed({**bad, BY_SELECTOR: "true"}, spec=plain),
+    )
+
+
+def test_gated_feature():
+    fit = {**FOUR, "backoffLimit": 2**31 - 1, "podReplacementPolicy": "Failed"}
+    policy = {"restartStrategy": "InPlaceRestart"}
+    assert rules_in(jobset(job(spec=fit), failurePolicy=policy)) == ["gated-feature"]
+    assert rules_in(jobset(job(), failurePolicy=policy)) == ["invalid-failure-policy"]
+    assert rules_in(jobset(job(), failurePolicy={"restartStrategy": UNKNOWN})) == []
+
+
+def test_names_that_cannot_be_in_a_host_name(pin):
+    rule = "invalid-job-name"
+    cases = report(
+        rule,
+        dot=named(jobset(job()), "llama-3.1"),
+        digit=named(jobset(job()), "7b"),
+        prefix=named(jobset(job()), None, generateName="7b-"),
+        replicated_job=jobset(job("data_prep")),
+        indexed_job=named(batch_job(INDEXED), "llama-3.1"),
+    )
+    pin("jobset/names", cases)
+    assert not misses(rule, leading=jobset(job("-a")), trailing=jobset(job("a-")), runtime=as_runtime(jobset(job("A"))))
+    assert not alarms(
+        rule,
+        job_begins_with_a_digit=jobset(job("8gpu")),
+        nameless_job=jobset(job(None)),
+        unknown=named(jobset(job(UNKNOWN)), UNKNOWN),
+        invalid_anyway=named(jobset(job()), "A.b"),
+        runtime=named(as_runtime(jobset(job())), "llama-3.1"),
+        plain_job=named(batch_job(), "llama-3.1"),
+        indexed_job_with_a_digit=named(batch_job(INDEXED), "7b"),
+    )
+
+
+def by_selector(shared, own=None):
+    return {"annotations": shared, "namespace": "n" * 30}, jobset(job(metadata={"annotations": own}))
+
+
+@pytest.mark.parametrize(
+    ("metadata", "item", "longest"),
+    [
+        ({}, jobset(job(spec={"completionMode": "NonIndexed", **FOUR})), 56),
+        ({}, jobset(job()), 54),
+        ({}, jobset(job(replicas=0)), 55),
+        ({}, jobset(job(spec=FOUR)), 48),
+        ({}, jobset(job(spec={"completions": UNKNOWN})), 48),
+        ({}, jobset(job(), volumeClaimPolicies=claims("a" * 20)), 42),
+        ({}, jobset(job(spec=FOUR), coordinator={"replicatedJob": "node"}), 26),
+        ({}, jobset(job(spec=FOUR), coordinator={"replicatedJob": "node"}, network={"subdomain": "a" * 20}), 33),
+        ({}, jobset(job(spec=FOUR), coordinator={"replicatedJob": "node"}, network={"subdomain": UNKNOWN}), 48),
+        (*by_selector({EXCLUSIVE: "rack", BY_SELECTOR: "true"}), 25),
+        (*by_selector({EXCLUSIVE: "rack"}, {BY_SELECTOR: "true"}), 25),
+        (*by_selector({BY_SELECTOR: "true"}, {EXCLUSIVE: "rack"}), 54),
+        ({}, batch_job(INDEXED), 61),
+        ({}, batch_job({**INDEXED, "completions": 11}), 60),
+        ({}, cron_job(spec={**INDEXED, "completions": 11}), 51),
+    ],
+)
+def test_longest_name(metadata, item, longest):
+    rule = "generated-name-too-long"
+    assert not alarms(rule, longest=named(item, "a" * longest, **metadata))
+    assert not misses(rule, one_more=named(item, "a" * (longest + 1), **metadata))
+
+
+def test_long_name_is_reported_on_its_longest_part(pin):
+    rule, led = "generated-name-too-long", {"coordinator": {"replicatedJob": "node"}}
+    cases = report(
+        rule,
+        jobset=named(jobset(job(spec=FOUR)), "a" * 64),
+        prefix=named(jobset(job(spec=FOUR)), None, generateName="a" * 44),
+        twice_in_an_address=named(jobset(job(spec=FOUR), **led), "a" * 27),
+        subdomain=jobset(job(spec=FOUR), **led, network={"subdomain": "a" * 50}),
+        replicated_job=jobset(job("a" * 55)),
+        whatever_the_train_job_is_called=as_runtime(jobset(job("a" * 52))),
+        indexed_job=named(batch_job(INDEXED), "a" * 62),
+    )
+    pin("jobset/long-names", cases)
+    assert not alarms(
+        rule,
+        unknown_job=named(jobset(job(UNKNOWN)), "a" * 63),
+        room_for_one_character=as_runtime(jobset(job("a" * 51))),
+        refused_by_itself=named(batch_job(INDEXED), "a" * 64),
+    )
+
+
+def test_faults_of_the_child_jobs():
+    assert rules_in(jobset({"name": "a", "template": {}})) == ["missing-field"]
+    assert rules_in(jobset(job(None), job(None))) == ["duplicate-name"]
+
+
+def test_jobset_replaces_the_subdomain_only_with_host_names_on():
+    odd = job(pod={"subdomain": "a.b"})
+    assert rules_in(jobset(odd)) == []
+    assert rules_in(jobset(odd, network={"enableDNSHostnames": False})) == ["invalid-pod-value"]
