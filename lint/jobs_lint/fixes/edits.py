@@ -6,8 +6,10 @@ from jobs_lint.syntax.nodes import Node
 
 
 class SetValue(NamedTuple):
+    """Change a scalar, or give a value to a key that has none."""
+
     node: Node
-    value: str | int
+    value: str | int | list[str]
 
 
 class Replace(NamedTuple):

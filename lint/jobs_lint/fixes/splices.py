@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jobs_lint.fixes.edits import Edit, Move, Put, Remove, Rename, Replace, SetValue
 from jobs_lint.syntax.documents import Document
-from jobs_lint.syntax.nodes import Mapping, Node, Scalar, whole_word, written
+from jobs_lint.syntax.nodes import Mapping, Node, Null, Scalar, whole_word, written
 from jobs_lint.syntax.scalars import KUBECTL, PYYAML
 
 
@@ -30,7 +30,9 @@ class Splicer:
     def splices(self, edit: Edit) -> list[Splice]:
         node = edit.node.owner
         if isinstance(edit, SetValue):
-            if type(node) is not Scalar or self.text[node.start] in "&!|>":
+            if type(node) is Null and node.start == node.end and self.text.startswith(":", node.key_end):
+                return [Splice(node.key_end + 1, node.key_end + 1, f" {self._scalar(edit.value)}")]
+            if type(node) not in (Scalar, Null) or node.start == node.end or self.text[node.start] in "&!|>":
                 raise CannotSplice
             return [Splice(node.start, node.end, self._scalar(edit.value, self.text[node.start]))]
         if isinstance(edit, Replace):
@@ -47,7 +49,7 @@ class Splicer:
             return [self._insert(node, edit.path, self._scalar(edit.value))]
         return self._move(node, edit)
 
-    def _scalar(self, value: str | int, quote: str = "") -> str:
+    def _scalar(self, value: str | int | list[str], quote: str = "") -> str:
         if isinstance(value, str) and quote == "'":
             return "'{}'".format(value.replace("'", "''"))
         is_plain = isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value) and quote != '"' and not self.is_json
