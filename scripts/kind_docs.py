@@ -20,9 +20,12 @@ def render() -> str:
 
 
 def _described(record: Record) -> str:
-    if isinstance(record, KindRecord) and len(record.versions) > 1:
+    if not isinstance(record, KindRecord):
+        return record.name
+    if len(record.versions) > 1:
         return f"{record.name} ({', '.join(version.name for version in record.versions)})"
-    return record.name
+    has_namesake = any(other.family != record.family for other in built_in_kinds().named(record.name))
+    return record.label if has_namesake else record.name
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ def test_unknown_kind(pin):
         retired=at("kubeflow.org/v1beta1", worker()),
         not_served_here=mxnet(Worker=1),
         another_projects_group=at("training.kubedl.io/v1alpha1", worker()),
-        another_projects_job=resource("batch/v2", "Job", {"tasks": []}),
+        another_projects_job=resource("batch/v2", "Job", {"steps": []}),
         unrelated_group=at("example.com/v1", batch_job()),
         no_group_and_an_alpha=at("v1alpha1", batch_job()),
         no_kind_in_another_group={**at("example.com/v1", worker()), "kind": None},

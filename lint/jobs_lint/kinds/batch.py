@@ -141,6 +141,11 @@ def built_in_schema(name: str) -> SchemaFor:
     return lambda targets: definition(SchemaRelease(KUBERNETES, targets.kubernetes, Consumer.BUILT_IN), name)
 
 
+def _is_not_volcanos(job: Node) -> bool:
+    """With `tasks` in place of a template, the slip is in its apiVersion."""
+    return not (job["spec"]["tasks"] and job["spec"]["template"].absent)
+
+
 _MARKERS = Markers(words=("job", "batch/"), entries=(("apiVersion", "batch/v"), ("kind", r"(?:Cron)?Job\b")))
 _CRON_SCHEMA = built_in_schema("CronJob")
 
@@ -152,6 +157,7 @@ RECORDS = (
         (Version("v1", BatchJob, built_in_schema("Job"), is_assumed=True),),
         _MARKERS,
         usual_fields=("template", "jobTemplate"),
+        accepts=_is_not_volcanos,
     ),
     KindRecord(
         "batch",

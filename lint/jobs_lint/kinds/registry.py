@@ -9,6 +9,7 @@ from jobs_lint.kinds.records import ContentKind, KindRecord, no_objects
 from jobs_lint.kinds.sniffing import Sniffer
 from jobs_lint.kinds.trainer import records as trainer
 from jobs_lint.kinds.training_operator import records as training_operator
+from jobs_lint.kinds.volcano import records as volcano
 from jobs_lint.kubernetes.objects import group_of
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.syntax.nodes import Node
@@ -36,9 +37,11 @@ class Registry:
         return self._by_name.get(name, [])
 
     def record_of(self, node: Node) -> KindRecord | None:
-        """The record for an object's group and kind. Where the group cannot be told, the name decides."""
+        """The record for an object's group and kind. Where the group cannot be told, its name and its fields decide."""
         version, namesakes = node["apiVersion"], self.named(node["kind"].text)
-        return next((one for one in namesakes if not version or one.group == group_of(version.text)), None)
+        if version:
+            return next((one for one in namesakes if one.group == group_of(version.text)), None)
+        return next((one for one in namesakes if one.has_usual_fields(node)), None)
 
     def may_hold_others(self, name: str) -> bool:
         return name.endswith("List") or any(record.holds is not no_objects for record in self.named(name))
@@ -59,5 +62,18 @@ class Registry:
 
 @cache
 def built_in_kinds() -> Registry:
-    homes = (training_operator, mpi, trainer, batch, jobset, components, compiled, flyte, autoscaler, katib, wrappers)
+    homes = (
+        training_operator,
+        mpi,
+        trainer,
+        batch,
+        jobset,
+        volcano,
+        components,
+        compiled,
+        flyte,
+        autoscaler,
+        katib,
+        wrappers,
+    )
     return Registry(record for home in homes for record in home.RECORDS)

@@ -36,7 +36,8 @@ def meant_kind(node: Node, registry: Registry) -> KindRecord | None:
     checked = [record for record in registry.kinds if record.api_versions]
     siblings = [record for record in checked if record.group == group_of(version.text)]
     if namesakes := [record for record in (*siblings, *checked) if record.name == kind.text]:
-        return namesakes[0] if _is_slip_in_version(node, namesakes[0], {one.group for one in checked}) else None
+        our_groups = {one.group for one in checked}
+        return next((one for one in namesakes if _is_slip_in_version(node, one, our_groups)), None)
     if kind.absent:
         return next((one for one in siblings if node["spec"][_own_field(one)]), None)
     return _misspelt(node, siblings)
@@ -54,6 +55,8 @@ def _is_slip_in_version(node: Node, record: KindRecord, our_groups: set[str]) ->
     version = node["apiVersion"].text
     group = group_of(version)
     if group in our_groups or any("." in ours and group.endswith(ours) for ours in our_groups):
+        return True
+    if record.is_qualified and group.endswith(record.group.partition(".")[2]):  # another group of the same project
         return True
     return bool(closest(group or version, our_groups, 0.8)) or (group in _BUILT_IN_GROUPS and version != "v1alpha1")
 

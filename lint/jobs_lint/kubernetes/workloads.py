@@ -31,6 +31,7 @@ class HostFile(NamedTuple):
     implementation: str | None  # `OpenMPI`, `Intel` or `MPICH`
     uses_ssh: bool = True  # false where the ranks start through `kubectl exec`
     launcher_is_a_host: bool | None = False
+    is_named_by_command: bool = False  # each mpirun of the job is known to name these hosts itself
 
 
 class PodGroup(View):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
+from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import PodGroup
 from jobs_lint.rule import Node, Problem, Severity, code
@@ -10,7 +11,7 @@ from jobs_lint_rules.groups import LAUNCH
 
 
 @LAUNCH.rule(Severity.WARNING)
-def overridden_env(job: TrainingJob) -> Iterator[Problem]:
+def overridden_env(job: TrainingJob | VolcanoJob) -> Iterator[Problem]:
     """A container sets a variable that the operator sets too.
 
     The operator appends its own, and the later one wins, so the value in the manifest is never seen. Which

@@ -46,7 +46,9 @@ def unknown_kind(item: Unserved) -> Iterator[Problem]:
         message = f"there is no kind {code(kind.text)}: did you mean {code(item.meant.name)}?"
         yield Problem(kind, message, f"use {code(item.meant.name)}", fix=fix)
     elif not item.version_existed:
-        message = f"{item.meant.name} is not in {code(version.text)}" if version else "the object has no `apiVersion`"
+        meant = item.meant
+        subject = f"a {meant.name} with {code(meant.usual_fields[0])}" if meant.is_qualified else meant.name
+        message = f"{subject} is not in {code(version.text)}" if version else "the object has no `apiVersion`"
         yield Problem(version, message, f"use {listing(item.served_versions or item.meant.api_versions)}")
 
 

@@ -35,7 +35,7 @@ def test_manifest_in_a_quoted_string_is_listed_as_skipped():
     [
         "jobs:\n  test: {runs-on: ubuntu-latest}\n",
         "jobs: [unclosed\n",
-        "apiVersion: batch.volcano.sh/v1alpha1\nkind: Job\nspec: {tasks: []}\n",
+        "apiVersion: batch.example.com/v1alpha1\nkind: Job\nspec: {tasks: []}\n",
         "apiVersion: kubeflow.org/v1\nkind: Notebook\nspec: {template: {}}\n",
         "apiVersion: tekton.dev/v1\nkind: Pipeline\nspec: {tasks: []}\n",
         "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nspec:\n  scaleTargetRef: {kind: Job}\n",

@@ -119,14 +119,19 @@ class Mpirun(Launch):
         return signs.pop() if len(signs) == 1 else None
 
     @property
-    def uses_operator_hosts(self) -> bool:
-        if not self.host_file or not self.line.is_complete:
-            return False
+    def named_hosts(self) -> list[Value]:
+        """The host lists and host files that its options and variables give."""
         named = [flag.option.value for flag in self.flags_named(*_HOST_OPTIONS)]
         named += (flag.option.value for flag in self.flags_named("mca", "gmca") if _is_about_hosts(flag))
         variables = self.program.environment.variables
         named += (value for name, value in variables.items() if re.search("OMPI_.*HOSTFILE|HYDRA_HOST", name.upper()))
-        return all(value.text == _OPERATOR_HOST_FILE for value in named)
+        return named
+
+    @property
+    def uses_operator_hosts(self) -> bool:
+        if not self.host_file or not self.line.is_complete:
+            return False
+        return self.host_file.is_named_by_command or all(one.text == _OPERATOR_HOST_FILE for one in self.named_hosts)
 
     @property
     def hosts(self) -> Number | None:

@@ -1,0 +1,1 @@
+"""Volcano's Job, as its webhook and its controller complete it."""
