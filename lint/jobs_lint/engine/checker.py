@@ -9,7 +9,7 @@ from jobs_lint.engine.findings import Locator
 from jobs_lint.engine.merges import problems_of_merge, sparing_replaced_values
 from jobs_lint.engine.reporter import Reporter
 from jobs_lint.engine.sieve import RuleProblems
-from jobs_lint.engine.suppressions import MARK, Suppressions
+from jobs_lint.engine.suppressions import Suppressions, may_suppress
 from jobs_lint.errors import JobsLintError, Unreadable, describe_bug
 from jobs_lint.fixes.repairs import Repair
 from jobs_lint.kinds.building import views_of
@@ -40,7 +40,7 @@ class FileCheck:
         self._keep_repairs = keep_repairs  # a repair holds on to its document's tree
         self._repairs: dict[Finding, Repair] = {}
         self._broken: list[tuple[Extent, BadYaml | OpaqueTemplate]] = []
-        self._suppressions_in = cache(lambda one: Suppressions(one, profile.names) if MARK in one.text else None)
+        self._suppressions_in = cache(lambda one: Suppressions(one, profile.names) if may_suppress(one.text) else None)
         self._suppressions = self._suppressions_in(source)
         self._launches: dict[Resource, str] = {}
 
@@ -72,7 +72,7 @@ class FileCheck:
         if size <= _LONGEST_STRANGER and self._file_looks_like_ours:  # kubectl stops at any document that is broken
             return True
         text = extent.text
-        return self.workspace.registry.sniffer.may_concern_us(text) or MARK in text
+        return self.workspace.registry.sniffer.may_concern_us(text) or may_suppress(text)
 
     def _check_guarded(self, extent: Extent, depth: int = 0) -> None:
         try:
@@ -102,6 +102,8 @@ class FileCheck:
         document = loaded.document
         if self._suppressions:
             self._suppressions.note_strings(document)
+            for resource in loaded.ours:
+                self._suppressions.note_annotation(resource.node)
         if problems:
             self._report(document, problems)
         for resource in loaded.ours:

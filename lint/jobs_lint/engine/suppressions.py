@@ -1,4 +1,4 @@
-"""`# jobs-lint: ignore[rule, rule] reason` and `ignore-file[...]` comments."""
+"""`# jobs-lint: ignore[rule, rule] reason` and `ignore-file[...]` comments, and the annotation `jobs-lint/ignore`."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -10,14 +10,18 @@ from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node, Scalar, point
 from jobs_lint.syntax.source import Source
 
-MARK = "jobs-lint:"
+ANNOTATION = "jobs-lint/ignore"
 _COMMENT = r"(?<![^\s])#[ \t]{0,9}jobs-lint:[ \t]{0,9}(?:(ignore(?:-file)?)\[([^\]\[\r\n]*)\])?"
 # Neither a comment nor a template's `if` or `end`, whose indentation means nothing.
 _CONTENT_LINE = r"(?m)^([ \t]*)(?!\{%|\{\{-? ?(?:if|else|end|range|with)\b)([^\s#].*)"
 
 
+def may_suppress(text: str) -> bool:
+    return "jobs-lint:" in text or ANNOTATION in text
+
+
 class _Entry:
-    """One name in one comment."""
+    """One name in one comment or annotation."""
 
     def __init__(self, name: str, node: Node, comment: int, whole_file: bool) -> None:
         self.name, self.node, self.comment, self.whole_file = name, node, comment, whole_file
@@ -38,6 +42,7 @@ class Suppressions:
     def __init__(self, source: Source, names: Names) -> None:
         self._source, self._names = source, names
         self._entries = list(_entries(source))
+        self._annotations: list[_Entry] = []
         self._offsets = [entry.comment for entry in self._entries]
         _set_ranges(source, [entry for entry in self._entries if not entry.whole_file])
 
@@ -51,9 +56,17 @@ class Suppressions:
                 for entry in self._between(node.span[1] if is_block else node.start, node.end):
                     entry.is_comment, entry.script = False, node if is_block else None
 
+    def note_annotation(self, item: Node) -> None:
+        """It covers the whole object. Unlike a comment, it survives JSON and any pipe."""
+        annotation = item.get("metadata", "annotations", ANNOTATION)
+        for name in re.findall(r"[^\s,]+", annotation.text):
+            entry = _Entry(name, annotation.part(name), annotation.start, whole_file=False)
+            entry.start, entry.end = item.span[0], item.end
+            self._annotations.append(entry)
+
     def unsilenced(self, findings: list[Finding]) -> list[Finding]:
         """The findings that no comment covers."""
-        waiting = sorted((one for one in self._entries if one.is_comment or one.script), key=lambda one: -one.start)
+        waiting = sorted((one for one in self._all if one.is_comment or one.script), key=lambda one: -one.start)
         active: dict[str, list[_Entry]] = {}
         left = []
         for finding in sorted(findings, key=lambda one: (one.line, one.column)):
@@ -68,13 +81,17 @@ class Suppressions:
         return left
 
     def covers(self, rule: str, offset: int) -> bool:
-        covering = [one for one in self._entries if one.name in self._names.of_rule(rule) and one.reaches(offset)]
+        covering = [one for one in self._all if one.name in self._names.of_rule(rule) and one.reaches(offset)]
         for entry in covering:
             entry.is_used = True
         return bool(covering)
 
     def unused(self) -> Iterator[tuple[str, Node]]:
-        return ((entry.name, entry.node) for entry in self._entries if entry.is_comment and not entry.is_used)
+        return ((entry.name, entry.node) for entry in self._all if entry.is_comment and not entry.is_used)
+
+    @property
+    def _all(self) -> list[_Entry]:
+        return self._entries + self._annotations
 
     def _between(self, start: int, end: int) -> list[_Entry]:
         return self._entries[bisect_left(self._offsets, start) : bisect_right(self._offsets, end - 1)]

@@ -66,7 +66,7 @@ def merge_overrides_key(document: YamlDocument) -> Iterator[Problem]:
 
 @YAML.rule(Severity.WARNING)
 def unused_suppression(idle: IdleSuppression) -> Iterator[Problem]:
-    """A `jobs-lint: ignore[...]` comment silences nothing, or names no rule.
+    """A `jobs-lint: ignore[...]` comment or a `jobs-lint/ignore` annotation silences nothing, or names no rule.
 
     A comment covers its own line, or the next if it stands alone, and the block that opens there. One that is
     left over or misplaced would hide a later finding.
