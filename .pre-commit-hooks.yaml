@@ -13,3 +13,11 @@
   language: python
   files: *manifests
   require_serial: true
+
+- id: jobs-lint-since
+  name: jobs-lint (since HEAD)
+  description: Report the findings that this commit adds, in any file of the repository.
+  entry: jobs-lint --since HEAD --tracked-only
+  language: python
+  always_run: true # a commit that only deletes has no files to pass
+  pass_filenames: false

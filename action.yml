@@ -7,6 +7,9 @@ inputs:
   args:
     description: More flags, separated by spaces, such as `--target training-operator=1.8`.
     default: ""
+  since:
+    description: Report only findings that this git revision lacks, such as `origin/main`. Check out the full history.
+    default: ""
   sarif-file:
     description: Write SARIF to this file instead of making annotations.
     default: ""
@@ -28,10 +31,12 @@ runs:
       env:
         LINT_PATHS: ${{ inputs.paths }}
         LINT_ARGS: ${{ inputs.args }}
+        LINT_SINCE: ${{ inputs.since }}
         LINT_SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         flags=(--format github)
         if [ -n "$LINT_SARIF_FILE" ]; then flags=(--format sarif --output "$LINT_SARIF_FILE"); fi
+        if [ -n "$LINT_SINCE" ]; then flags+=("--since=$LINT_SINCE"); fi
         set -f
         for flag in $LINT_ARGS; do flags+=("$flag"); done
         flags+=(--)

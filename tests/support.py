@@ -1,6 +1,7 @@
 """Helpers that many tests share."""
 
 import re
+import subprocess
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -94,3 +95,13 @@ def described(finding):
     lines += [f"see {one.line}:{one.column}: {one.message}" for one in finding.related]
     lines += [f"{finding.fix} fix"] if finding.fix else []
     return "\n  ".join(lines) + "\n"
+
+
+def run_git(*arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    return subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def commit():
+    run_git("add", "--all")
+    run_git("commit", "--allow-empty", "--message", "Change")

@@ -64,6 +64,7 @@ class Result:
         self.read: set[str] = set()  # every file that was opened, ours or not
         self.targets: set[str] = set()
         self.baselined = 0
+        self.older = 0  # findings left out because an earlier revision had them
         self.fixed = 0
         for part in parts:
             self.findings += part.findings

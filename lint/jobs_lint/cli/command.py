@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,6 +16,9 @@ from jobs_lint.reports.common import plain
 from jobs_lint.version import __version__
 from jobs_lint.workspace.paths import expand_wildcards
 from jobs_lint_rules import all_rules
+
+if TYPE_CHECKING:
+    from jobs_lint.engine.since import Since
 
 
 def _names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
@@ -55,6 +58,8 @@ _RULES: dict[str, Any] = {"metavar": "RULES", "multiple": True, "callback": _nam
 @click.option("--fix", is_flag=True, help="Apply safe fixes.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, include fixes that change behaviour.")
 @click.option("--diff", is_flag=True, help="Print the fixes as a diff and change nothing.")
+@click.option("--since", metavar="REV", help="Report only findings that the merge base with this git revision lacks.")
+@click.option("--tracked-only", is_flag=True, help="With --since, leave out files that are not added to git.")
 @click.option("--baseline", metavar="FILE", help="Report only findings that are not in this file.")
 @click.option("--write-baseline", metavar="FILE", help="Record the current findings in this file.")
 @click.option("--list-rules", is_flag=True, help="List the rules; with --format json, as JSON.")
@@ -75,10 +80,11 @@ def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags
     """
     given = {name: flags.pop(name) for name in Options._fields}
     options = Options(**{name: value for name, value in given.items() if value is not None})
-    on_disk = [path for given in paths or ["."] if given != STDIN for path in expand_wildcards(given)]
-    linter = Linter(Plan(all_rules, options, on_disk))
+    on_disk = [path for given in paths if given != STDIN for path in expand_wildcards(given)]
+    since = _since(flags.pop("since"), on_disk)
+    linter = Linter(Plan(all_rules, options, since.paths if since else on_disk if paths else ["."]))
     if not list_rules and explain is None:
-        return Run(linter, RunOptions(**flags), reads_stdin=STDIN in paths).finish()
+        return Run(linter, RunOptions(**flags), since, reads_stdin=STDIN in paths).finish()
     from jobs_lint import manual
 
     rules, names = linter.config.rules, linter.config.names
@@ -89,6 +95,14 @@ def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags
     else:
         write(sys.stdout, "\n".join(manual.page(rule) for rule in rules if explain in names.of_rule(rule.name)))
     return 0
+
+
+def _since(revision: str | None, paths: list[str]) -> "Since | None":
+    if revision is None:
+        return None
+    from jobs_lint.engine.since import Since
+
+    return Since(revision, paths)
 
 
 def run(arguments: Sequence[str]) -> int:

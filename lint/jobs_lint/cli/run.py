@@ -23,6 +23,7 @@ from jobs_lint.workspace.writing import WriteGuard, write_file
 
 if TYPE_CHECKING:
     from jobs_lint.engine.fixing import Fixed
+    from jobs_lint.engine.since import Since
 
 CLEAN, FINDINGS, COULD_NOT_RUN = 0, 1, 2
 STDIN = "-"
@@ -38,6 +39,7 @@ class RunOptions(NamedTuple):
     diff: bool
     baseline: str | None
     write_baseline: str | None
+    tracked_only: bool
     force_exclude: bool
     stdin_filename: str | None
     color: str
@@ -46,14 +48,21 @@ class RunOptions(NamedTuple):
 
 
 class Run:
-    def __init__(self, linter: Linter, options: RunOptions, *, reads_stdin: bool) -> None:
-        self.linter, self.options = linter, options
+    def __init__(self, linter: Linter, options: RunOptions, since: "Since | None", *, reads_stdin: bool) -> None:
+        self.linter, self.options, self.since = linter, options, since
+        if since and (options.fix or options.diff or options.write_baseline or reads_stdin):
+            raise JobsLintError("--since cannot go with --fix, --diff, --write-baseline or standard input")
+        if options.tracked_only and not since:
+            raise JobsLintError("--tracked-only needs --since")
         if options.diff and (options.output or options.write_baseline):
             raise JobsLintError("--diff writes nothing, so it cannot go with --output or --write-baseline")
         if options.output:
             refuse_manifest(options.output, linter.config.registry.sniffer)
         self._could_not_write = False
         self.inputs = linter.inputs(force_exclude=options.force_exclude)
+        if since and options.tracked_only:
+            untracked = since.untracked
+            self.inputs = [one for one in self.inputs if one.path not in untracked]
         self.stdin = self._read_stdin() if reads_stdin else None
         if self.stdin and not (options.force_exclude and linter.config.excludes(self.stdin.path)):
             self.inputs.append(self.stdin)
@@ -76,6 +85,8 @@ class Run:
         stored = self.linter.config.root["baseline"]
         if baseline := options.baseline or (self.linter.config.resolve(stored) if stored else None):
             self._apply_baseline(baseline, result)
+        if self.since:
+            self.since.subtract_from(result, self.linter, self._check_earlier, whole=False)
         self._report(result)
         failing = _FAILING[options.fail_on or self.linter.config.root["fail-on"].text or "warning"]
         return self._ending(result, has_findings=any(finding.severity in failing for finding in result.findings))
@@ -90,7 +101,13 @@ class Run:
             raise JobsLintError(f"cannot read standard input: {error.strerror}") from None
 
     def _check(self) -> Result:
-        return workers.run(self.linter, self.inputs, self.options.jobs, ProgressLine())
+        return self._check_with(self.linter, self.inputs)
+
+    def _check_earlier(self, linter: Linter) -> Result:
+        return self._check_with(linter, linter.inputs(force_exclude=self.options.force_exclude))
+
+    def _check_with(self, linter: Linter, inputs: list[Input]) -> Result:
+        return workers.run(linter, inputs, self.options.jobs, ProgressLine())
 
     def _show_diff(self, result: Result) -> bool:
         from jobs_lint.engine.fixing import fix_all

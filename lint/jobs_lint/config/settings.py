@@ -194,10 +194,20 @@ class Configs:
                 raise JobsLintError(complaint)
         return config
 
+    def seen(self) -> list[Config]:
+        return list(dict.fromkeys((self._none, *self._by_folder.values())))
+
     def rules_seen(self) -> list[Rule]:
         """The built-in rules, and the policies of every config found so far."""
-        configs = (self._none, *self._by_folder.values())
-        return list({rule.name: rule for config in dict.fromkeys(configs) for rule in config.rules}.values())
+        return list({rule.name: rule for config in self.seen() for rule in config.rules}.values())
+
+    def files_used(self) -> list[str]:
+        """Every config found so far, and the policy files and clusters that they name."""
+        paths = []
+        for config in self.seen():
+            paths += [config.root.source.path, config.cluster_path([]), *config.cluster_paths]
+            paths += map(config.resolve, config.root["policies"])
+        return [path for path in dict.fromkeys(paths) if path]
 
     def _find(self, folder: str) -> Config:
         if folder != (absolute := os.path.abspath(folder)):

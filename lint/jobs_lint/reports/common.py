@@ -70,6 +70,7 @@ def summary(result: Result) -> list[str]:
         f"{fixes['safe']} fixable with --fix": fixes["safe"],
         f"{fixes['unsafe']} fixable with --fix --unsafe-fixes": fixes["unsafe"],
         f"{result.baselined} in the baseline": result.baselined,
+        f"{plural(result.older, 'older finding')} not shown": result.older,
         f"{plural(templated, 'templated object')} checked in part": templated,
         f"{plural(patched, 'patched object')} checked in part": patched,
         f"{plural(len(result.ignored), 'unrelated file')} ignored": len(result.ignored),

@@ -8,6 +8,8 @@ from jobs_lint.workspace.paths import display_path, git_root
 
 _SUBMODULE_MODE, _LINK_MODE = "160000", "120000"
 _UNTRACKED = "? "
+# They hold paths relative to the top of the work tree, and would send git there from any other repository.
+_SET_FOR_A_HOOK = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
 _CLOSED_FOLDER = re.compile(r"(?m)^warning: could not open directory '(.*)': (.*)")
 
 
@@ -42,6 +44,11 @@ def list_folder(folder: str) -> Listing:
     return listing
 
 
+def untracked(folder: str) -> set[str]:
+    names = _git(folder, "ls-files", "-z", "--others", "--exclude-standard")[0].split("\0")[:-1]
+    return {display_path(os.path.join(folder, name)) for name in names}
+
+
 def ignores(folder: str, name: str) -> bool:
     """Whether a file of this name would be ignored in the folder."""
     return bool(_git(folder, "check-ignore", "--no-index", name)[0])
@@ -56,19 +63,23 @@ def _mode_and_name(row: str) -> tuple[str | None, str]:
 
 
 def _git(folder: str, *arguments: str) -> tuple[str, str]:
-    """Standard output and standard error."""
+    output, messages = run_git(folder, *arguments)
+    return os.fsdecode(output), messages
+
+
+def run_git(folder: str, *arguments: str, given: bytes = b"") -> tuple[bytes, str]:
+    """Standard output and standard error. A plain "no", exit code 1, is no failure."""
     import subprocess  # the hook is handed its files, and starts faster without this
 
     # fsmonitor names a program to run, and the repository may be a stranger's.
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
-    # Inside a hook these hold paths relative to the top of the work tree.
-    environment = {key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    environment = {key: value for key, value in os.environ.items() if key not in _SET_FOR_A_HOOK}
     try:
-        done = subprocess.run(command, cwd=folder, env=environment | {"LC_ALL": "C"}, capture_output=True)
+        done = subprocess.run(command, cwd=folder, env=environment | {"LC_ALL": "C"}, input=given, capture_output=True)
     except OSError as error:
         raise GitFailed(f"cannot start git: {error.strerror}") from None
-    output, messages = os.fsdecode(done.stdout), os.fsdecode(done.stderr)
-    if done.returncode not in (0, 1):  # 1 is the "no" of check-ignore
+    messages = os.fsdecode(done.stderr)
+    if done.returncode not in (0, 1):
         complaint = messages.strip().partition("\n")[0].removeprefix("fatal: ")
         raise GitFailed(f"git: {complaint or f'exit code {done.returncode}'}")
-    return output, messages
+    return done.stdout, messages

@@ -27,7 +27,7 @@ class Walk:
         self.gaps: dict[str, LeftOut | Unreadable] = {}  # folders that were not seen whole
 
     def add_file(self, name: str) -> None:
-        if _could_be_manifest(name):
+        if could_be_manifest(name):
             self.files.add(self._path(name))
 
     def add_repository(self, name: str) -> None:
@@ -111,7 +111,7 @@ def _scan(folder: str, ignores: Ignores, found: Walk, *, enters_repositories: bo
         for entry in _entries(os.path.join(folder, prefix), found):
             name, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
             if ignores.cover(f"{entry.name}/" if is_folder else entry.name):
-                has_ignored |= is_folder or _could_be_manifest(name)
+                has_ignored |= is_folder or could_be_manifest(name)
             elif entry.is_symlink() and os.path.isdir(entry):
                 found.add_folder_link(name)
             elif not is_folder:
@@ -131,5 +131,5 @@ def _entries(folder: str, found: Walk) -> list[os.DirEntry[str]]:
         return []
 
 
-def _could_be_manifest(name: str) -> bool:
+def could_be_manifest(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) or name.endswith(KUSTOMIZATIONS)
