@@ -1,5 +1,7 @@
 """The MPIJob: v1 is the training operator's, and v2beta1 the MPI operator's."""
 
+from abc import abstractmethod
+
 from jobs_lint.kinds.records import KindRecord, Served, Version
 from jobs_lint.kinds.training_operator.jobs import (
     FAMILY,
@@ -10,18 +12,23 @@ from jobs_lint.kinds.training_operator.jobs import (
     operator_markers,
     operator_schema,
 )
+from jobs_lint.kubernetes.additions import Additions
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.kubernetes.workloads import HostFile
+from jobs_lint.kubernetes.workloads import HostFile, Injected, Variables
 from jobs_lint.schemas.shapes import MPI_OPERATOR, Consumer, SchemaRelease, Shape, definition
 from jobs_lint.targets import OPERATOR, Targets
 from jobs_lint.views.numbers import Number, number_at
+
+_CONFIG_MOUNT = {"mpi-job-config": "/etc/mpi"}
+_HOST_FILE = Injected("/etc/mpi/hostfile")
+_SSH_OPTIONS = Injected("-o ConnectionAttempts=10")
+_NO_GPUS = dict.fromkeys(("NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES"), Injected(""))
 
 
 class MPIJob(TrainingJob):
     replica_key = "mpiReplicaSpecs"
     roles = ("Launcher", "Worker")
     deciders = single_roles = ("Launcher",)
-    supplied_volumes = ("ssh-auth", "mpi-job-config", "mpi-job-kubectl")
     uses_ssh = True
 
     @property
@@ -34,6 +41,16 @@ class MPIJob(TrainingJob):
 
     def default_count(self, role: str) -> int:
         return 0 if role == "Worker" else 1
+
+    def supplied_volumes(self, role: str) -> tuple[str, ...]:
+        return tuple(self.additions(role).mounts)
+
+    def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
+        return self.launcher_variables() if replica.role == "Launcher" and container is replica.main_container else {}
+
+    @abstractmethod
+    def launcher_variables(self) -> Variables:
+        """What the operator appends to the launcher's first container."""
 
     @property
     def host_file(self) -> HostFile | None:
@@ -65,6 +82,14 @@ class MPIJobV1(MPIJob, OperatorJob):
     def validates_names(self) -> bool:
         return False
 
+    def additions(self, role: str) -> Additions:
+        if role == "Worker":
+            return Additions(mounts=_CONFIG_MOUNT)
+        return Additions(("kubectl-delivery",), {**_CONFIG_MOUNT, "mpi-job-kubectl": "/opt/kube"})
+
+    def launcher_variables(self) -> Variables:
+        return {"OMPI_MCA_orte_default_hostfile": _HOST_FILE, "OMPI_MCA_plm_rsh_agent": Injected("/etc/mpi/kubexec.sh")}
+
     def host_name(self, role: str, index: int) -> None:
         """It makes no Services: the launcher reaches the workers through `kubectl exec`."""
 
@@ -87,6 +112,32 @@ class MPIJobV2(MPIJob):
 
     def default_restart_policy(self, role: str) -> str:
         return "OnFailure" if role == "Launcher" else "Never"
+
+    def additions(self, role: str) -> Additions:
+        path = self.spec["sshAuthMountPath"]
+        keys = {"ssh-auth": "" if path.unknown else path.text or "/root/.ssh"}
+        return Additions(mounts=keys if role == "Worker" else keys | _CONFIG_MOUNT)
+
+    def launcher_variables(self) -> Variables:
+        named, slots = self.spec["mpiImplementation"], self.spec["slotsPerWorker"]
+        slot_count = Injected("1") if slots.absent else Injected(slots.text or None, slots or None)
+        by_implementation = {
+            "OpenMPI": {
+                "OMPI_MCA_orte_default_hostfile": _HOST_FILE,
+                "OMPI_MCA_plm_rsh_args": _SSH_OPTIONS,
+                "OMPI_MCA_orte_keep_fqdn_hostnames": Injected("true"),
+                "OMPI_MCA_orte_set_default_slots": slot_count,
+            },
+            "Intel": {
+                "I_MPI_HYDRA_HOST_FILE": _HOST_FILE,
+                "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS": _SSH_OPTIONS,
+                "I_MPI_PERHOST": slot_count,
+            },
+            "MPICH": {"HYDRA_HOST_FILE": _HOST_FILE, "HYDRA_LAUNCH_EXTRA_ARGS": _SSH_OPTIONS},
+        }
+        variables = by_implementation.get("OpenMPI" if named.absent else named.text, {})
+        launcher_too = self.spec["runLauncherAsWorker"]
+        return variables | _NO_GPUS if launcher_too.absent or launcher_too.value is False else variables
 
     def host_name(self, role: str, index: int) -> str | None:
         if not self.name:

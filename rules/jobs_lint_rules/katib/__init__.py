@@ -1,1 +1,1 @@
-"""A Katib Experiment does not fit the job that it runs."""
+"""Katib's Experiments, and whether they fit the jobs that they run."""

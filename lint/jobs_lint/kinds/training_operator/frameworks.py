@@ -9,6 +9,7 @@ class TFJob(OperatorJob):
     replica_key = "tfReplicaSpecs"
     roles = ("Chief", "Master", "PS", "Worker", "Evaluator")
     container_name = "tensorflow"
+    default_port = ("tfjob-port", 2222)
     deciders = ("Chief", "Master", "Worker")
     any_role_case = True
 
@@ -21,6 +22,7 @@ class XGBoostJob(OperatorJob):
     replica_key = "xgbReplicaSpecs"
     roles = ("Master", "Worker")
     container_name = "xgboost"
+    default_port = ("xgboostjob-port", 9999)
     deciders = single_roles = ("Master",)
 
     @property
@@ -30,7 +32,7 @@ class XGBoostJob(OperatorJob):
     def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
         return {
             "MASTER_ADDR": Injected(self.host_name("Master", 0)),
-            "MASTER_PORT": Injected(self.port_of("Master", default=9999)),
+            "MASTER_PORT": Injected(self.port_of("Master")),
             "WORLD_SIZE": Injected(str(count.value) if (count := self.pod_count) else None),
             "RANK": Injected("0" if replica.role == "Master" else str(index + 1)),
         }
@@ -40,6 +42,7 @@ class PaddleJob(OperatorJob):
     replica_key = "paddleReplicaSpecs"
     roles = deciders = ("Master", "Worker")
     container_name = "paddle"
+    default_port = ("master", 36543)
     scales_from = (1, 6)
 
     def default_restart_policy(self, role: str) -> str:
@@ -53,6 +56,7 @@ class JAXJob(OperatorJob):
     replica_key = "jaxReplicaSpecs"
     roles = deciders = ("Worker",)
     container_name = "jax"
+    default_port = ("jaxjob-port", 6666)
     scales_from = (1, 9)
 
     def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
@@ -63,4 +67,5 @@ class MXJob(OperatorJob):
     replica_key = "mxReplicaSpecs"
     roles = ("Scheduler", "Server", "Worker", "TunerTracker", "TunerServer", "Tuner")
     container_name = "mxnet"
+    default_port = ("mxjob-port", 9091)
     any_role_case = True

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from jobs_lint.kinds.records import Markers, SchemaFor
+from jobs_lint.kubernetes.additions import Additions
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import PodGroup, Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
@@ -23,7 +24,7 @@ class Replica(PodGroup):
         role = next((role for role in job.roles if role.lower() == node.name.lower()), node.name)
         super().__init__(role, number_at(node["replicas"], job.default_count(role)), Pod(node["template"], job))
         self.node, self.job = node, job
-        self.pod.supplied_volumes = job.supplied_volumes
+        self.pod.supplied_volumes = job.supplied_volumes(role)
         self._injected: dict[tuple[Container, int], Variables] = {}
 
     @property
@@ -41,6 +42,10 @@ class Replica(PodGroup):
         if name := self.job.container_name:
             return self.pod.container(name)
         return self.pod.containers[0] if self.pod.containers else None
+
+    @property
+    def additions(self) -> Additions:
+        return self.job.additions(self.role)
 
     @property
     def largest_count(self) -> Number | None:
@@ -69,7 +74,6 @@ class TrainingJob(Workload):
     single_roles: tuple[str, ...] = ()  # these must have exactly one replica
     scales_from: Release | None = None  # the first release with a scale subresource
     any_role_case = False
-    supplied_volumes: tuple[str, ...] = ()
 
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
@@ -143,6 +147,12 @@ class TrainingJob(Workload):
     def largest_count(self, replica: Replica) -> Number | None:
         return replica.count
 
+    def additions(self, role: str) -> Additions:
+        return Additions()
+
+    def supplied_volumes(self, role: str) -> tuple[str, ...]:
+        return ()
+
     def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
         return {}
 
@@ -154,14 +164,17 @@ class OperatorJob(TrainingJob):
     """A job that the training operator runs: any but the MPI operator's."""
 
     target = OPERATOR
+    default_port: tuple[str, int] | None = None  # the name and number of the port that it gives each pod
 
-    def port_of(self, role: str, default: int) -> str | None:
+    def port_of(self, role: str) -> str | None:
         """The port that the operator tells the other pods to reach a role at."""
         replica = self.replicas.get(role)
-        if not replica or not (container := replica.main_container) or container.node["ports"].open:
+        container = replica.main_container if replica else None
+        if not container or not self.default_port or container.node["ports"].open:
             return None
+        name, default = self.default_port
         for port in container.node["ports"]:
-            if port["name"].text == f"{self.kind.lower()}-port":
+            if port["name"].text == name:
                 return port["containerPort"].text or None
             if port["name"].unknown:
                 return None

@@ -3,6 +3,7 @@
 import re
 
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
+from jobs_lint.kubernetes.additions import Additions
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import Injected, Variables
 from jobs_lint.launch.runs import JobRun
@@ -15,7 +16,6 @@ MASTER_VARIABLES = (
     *("MASTER_ADDR", "MASTER_PORT", "RANK", "WORLD_SIZE"),
     *("PET_MASTER_ADDR", "PET_MASTER_PORT", "PET_NODE_RANK"),
 )
-_DEFAULT_PORT = 23456
 _OWN_NODE_COUNT = r"""--nnodes(?![= ]["']?\$[({]?PET_NNODES)"""
 _ELASTIC_VARIABLES = {
     "maxRestarts": "PET_MAX_RESTARTS",
@@ -28,6 +28,7 @@ class PyTorchJob(OperatorJob):
     replica_key = "pytorchReplicaSpecs"
     roles = deciders = ("Master", "Worker")
     container_name = "pytorch"
+    default_port = ("pytorchjob-port", 23456)
     single_roles = ("Master",)
     scales_from = (1, 4)
 
@@ -49,6 +50,10 @@ class PyTorchJob(OperatorJob):
 
     def default_restart_policy(self, role: str) -> str:
         return "OnFailure"
+
+    def additions(self, role: str) -> Additions:
+        waits_for_master = role == "Worker" and "Master" in self.replicas and self.release >= (1, 4)
+        return Additions(containers=("init-pytorch",) if waits_for_master else ())
 
     def largest_count(self, replica: Replica) -> Number | None:
         grows = replica.role == "Worker" and self.elastic_policy["metrics"]
@@ -109,7 +114,7 @@ class PyTorchJob(OperatorJob):
 
     def _master_variables(self, rank: int) -> Variables:
         address = Injected("localhost" if rank == 0 and self.release == (1, 3) else self.host_name("Master", 0))
-        port, own_rank = Injected(self.port_of("Master", _DEFAULT_PORT)), Injected(str(rank))
+        port, own_rank = Injected(self.port_of("Master")), Injected(str(rank))
         world = Injected(self._world_size())
         variables = {"MASTER_ADDR": address, "MASTER_PORT": port, "RANK": own_rank, "WORLD_SIZE": world}
         if self.release < (1, 7):
@@ -126,7 +131,7 @@ class PyTorchJob(OperatorJob):
     def _elastic_variables(self) -> Variables:
         policy = self.elastic_policy
         host = self.host_name("Worker", 0) if policy["rdzvHost"].absent else policy["rdzvHost"].text
-        port = self.port_of("Worker", _DEFAULT_PORT) if policy["rdzvPort"].absent else policy["rdzvPort"].text
+        port = self.port_of("Worker") if policy["rdzvPort"].absent else policy["rdzvPort"].text
         least, most = self.bound("minReplicas"), self.bound("maxReplicas")
         variables = {
             "PET_RDZV_ENDPOINT": Injected(f"{host}:{port}" if host and port else None, policy["rdzvHost"] or None),
