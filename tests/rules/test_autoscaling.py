@@ -165,10 +165,11 @@ def test_missing_request(pin):
         return hpa(metrics=[{"type": "ContainerResource", "containerResource": source}])
 
     two = worker(pod={"containers": [container("pytorch"), container("logs")]})
+    scaling = {"minReplicas": 1, "maxReplicas": 4, "metrics": [CPU_METRIC]}
     by_value = {"type": "Resource", "resource": {"name": "cpu", "target": SOURCE["target"]}}
     cases = report(
         rule,
-        policy=elastic(metrics=[CPU_METRIC]),
+        policy=elastic(**scaling),
         another_resource_is_requested=[worker(resources={"requests": {"memory": "1Gi"}}), hpa(metrics=[CPU_METRIC])],
         named_container=[two, of_container("logs")],
         version_1=[worker(), hpa(version="autoscaling/v1", targetCPUUtilizationPercentage=80)],
@@ -176,10 +177,10 @@ def test_missing_request(pin):
     pin("autoscaling/request", cases)
     assert not alarms(
         rule,
-        request=elastic(replica(resources={"requests": {"cpu": 1}}), metrics=[CPU_METRIC]),
-        limit=elastic(replica(resources={"limits": {"cpu": 1}}), metrics=[CPU_METRIC]),
-        unknown_resources=elastic(replica(resources=UNKNOWN), metrics=[CPU_METRIC]),
-        average_value=elastic(metrics=[by_value]),
+        request=elastic(replica(resources={"requests": {"cpu": 1}}), **scaling),
+        limit=elastic(replica(resources={"limits": {"cpu": 1}}), **scaling),
+        unknown_resources=elastic(replica(resources=UNKNOWN), **scaling),
+        average_value=elastic(**scaling | {"metrics": [by_value]}),
         unknown_resource=[two, of_container("logs", UNKNOWN)],
         unknown_container=[two, of_container(UNKNOWN)],
         no_worker=[pytorch(Master=1), hpa(metrics=[CPU_METRIC])],

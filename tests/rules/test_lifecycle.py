@@ -145,7 +145,7 @@ def test_invalid_deadline(pin):
         rule,
         least=pytorch(runPolicy={"activeDeadlineSeconds": 1, "backoffLimit": 0}, Worker=1),
         left_out=worker(),
-        mpi_v2=mpi_v2(runPolicy=spent, Launcher=1),
+        negative_is_an_invalid_run_policy=mpi_v2(runPolicy={"activeDeadlineSeconds": -1}, Launcher=1),
     )
 
 

@@ -36,7 +36,7 @@ class MPIJob(TrainingJob):
         return "Launcher"
 
     @property
-    def validates_role_case(self) -> bool:
+    def refuses_invalid_spec(self) -> bool:
         return True
 
     def default_count(self, role: str) -> int:

@@ -48,6 +48,23 @@ class Rendezvous(View):
         return Number(sum(count.value for count in counts), max(counts, key=lambda count: count.value).node)
 
     @property
+    def seen_nodes(self) -> int:
+        """How many of its pods can be seen to start a launcher."""
+        return self._pods_of(run for run in self.job_run.first_pods if run.possible_launches)
+
+    @property
+    def possible_nodes(self) -> int:
+        """How many may. A role that plainly runs something else, such as a server, is no node."""
+        runs = (run for run in self.job_run.first_pods if not run.container.is_init)
+        return self._pods_of(run for run in runs if run.plain_python is None)
+
+    def _pods_of(self, runs: Iterator[PodRun]) -> int:
+        groups = {id(run.group): run.group for run in runs}
+        counts = [group.count.value for group in groups.values() if group.count]
+        everyone = self.pods.value if self.pods else 0
+        return min(sum(counts), everyone) if len(counts) == len(groups) else everyone
+
+    @property
     def others_may_join(self) -> bool:
         """Whether another group of the job runs something that may be one more launcher."""
         own = {id(run.group) for run in self._runs}

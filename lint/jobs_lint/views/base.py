@@ -44,7 +44,11 @@ class Neighbours(Protocol):
     def owner_of(self, node: Node) -> "Resource | None":
         """The object that holds a node, among those that have been looked up."""
 
+    @overload
     def every(self, kind: type[R]) -> Lookup[R]: ...
+
+    @overload
+    def every(self, kind: GroupKind) -> "Lookup[KubernetesObject]": ...
 
     def names(self, kind: type[R], within: Scope) -> Collection[str]:
         """The names of such objects in the nearest scope that has any. An unknown name is empty."""

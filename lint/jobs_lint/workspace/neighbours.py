@@ -67,13 +67,13 @@ class FileNeighbours:
     def owner_of(self, node: Node) -> Resource | None:
         return next((item for item in reversed(self._looked_up.values()) if item.context.document.holds(node)), None)
 
-    def every(self, kind: type[R]) -> Lookup[R]:
+    def every(self, kind: type[Resource] | GroupKind) -> Lookup[Any]:
         def references(index: Index) -> Iterator[Reference]:
-            for identity in self._registry.kinds_of(kind):
+            for identity in [kind] if isinstance(kind, GroupKind) else self._registry.kinds_of(kind):
                 for namesakes in index.by_name(identity).values():
                     yield from chain.from_iterable(namesakes.values())
 
-        return self._lookup(kind, references)
+        return self._lookup(KubernetesObject if isinstance(kind, GroupKind) else kind, references)
 
     def names(self, kind: type[Resource], within: Scope) -> Collection[str]:
         for scope in islice(Scope, within):

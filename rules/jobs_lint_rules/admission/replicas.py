@@ -14,17 +14,16 @@ def unknown_replica_type(replica: Replica) -> Iterator[Problem]:
     """A replica's key is not a role of this kind.
 
     Roles are case-sensitive from training-operator 1.6, except in a TFJob and an MXJob. The fix corrects the
-    letter case.
+    letter case. It is a warning where the job runs all the same: before 1.6, in a v2beta1 MPIJob, and for a near miss
+    in a TFJob or an MXJob, which may have roles of their own.
     """
     job, written = replica.job, replica.node.name
-    if written in job.roles or job.any_role_case:
-        return
-    if replica.role not in job.roles:
-        # The MPI operator ignores a role that it does not know.
-        severity = Severity.WARNING if isinstance(job, MPIJobV2) and "Launcher" in job.replicas else None
+    if not job.is_role(replica.role):
+        is_ignored = isinstance(job, MPIJobV2) and "Launcher" in job.replicas
+        severity = Severity.WARNING if is_ignored or job.any_role or not job.refuses_invalid_spec else None
         advice = suggest(written, job.roles)
         yield Problem(replica.key, f"{job.kind} has no role {code(written)}", advice, severity=severity)
-    elif job.validates_role_case:
+    elif written != replica.role and job.refuses_invalid_spec and not job.any_role:
         fix = safe_fix(Rename(replica.node, replica.role))
         yield Problem(replica.key, f"the role {code(written)} is spelt {code(replica.role)}", "rename it", fix=fix)
 
@@ -58,14 +57,17 @@ def invalid_replica_count(replica: Replica) -> Iterator[Problem]:
     """A role has a number of replicas that the operator does not allow.
 
     There is exactly one Master or Launcher, and from training-operator 1.8 a Master must say so. A PyTorchJob
-    (from 1.9) and a v2beta1 MPIJob refuse a Worker with no replicas.
+    (from 1.9) and a v2beta1 MPIJob refuse a Worker with no replicas. Before 1.6 the operator goes on with several
+    Masters, or none, so there it is a warning.
     """
     job, count, role = replica.job, replica.count, replica.role
     if not count or count.value < 0 or replica.node.absent:
         return
     is_single = role in job.single_roles
     if is_single and count.value != 1:
-        yield Problem(count.node, f"there must be exactly 1 {role}, not {count.value}", "set `replicas: 1`")
+        message = f"there must be exactly 1 {role}, not {count.value}"
+        severity = None if job.refuses_invalid_spec else Severity.WARNING
+        yield Problem(count.node, message, "set `replicas: 1`", severity=severity)
     elif is_single and role == "Master" and count.node.absent and job.release >= (1, 8):
         message = "the webhook refuses a Master with no `replicas`"
         yield Problem(count.node, message, "add `replicas: 1`", target=OPERATOR)

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.autoscaler import Autoscaler, Scaling
+from jobs_lint.kinds.training_operator.jobs import Replica
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.quantities import parse_quantity
 from jobs_lint.rule import Node, Problem, Severity, code, suggest
+from jobs_lint.views.base import GroupKind
 from jobs_lint.views.numbers import Number, number_at
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules._tables import Table, at_least, at_most_one, between, exactly_one, must, one_of, required
 from jobs_lint_rules.groups import AUTOSCALING
 
+_LIMIT_RANGE = GroupKind("", "LimitRange")
 _BLOCKS = {
     "Resource": "resource",
     "ContainerResource": "containerResource",
@@ -81,16 +85,17 @@ def hpa_invalid_spec(scaling: Scaling) -> Iterator[Problem]:
             yield crossed_bounds(least, most)
 
 
-@AUTOSCALING.rule(Severity.ERROR)
+@AUTOSCALING.rule(Severity.WARNING)
 def hpa_missing_request(scaling: Scaling) -> Iterator[Problem]:
     """An autoscaler targets the utilization of a resource that a Worker container does not request.
 
     Utilization is use divided by the request, so the HPA reports FailedGetResourceMetric and never scales. A
-    limit is enough, since it defaults the request.
+    limit is enough, since it defaults the request, and so is a LimitRange. Nothing is said if the repository has
+    one, or if the bounds leave no room to scale.
     """
     for resource, only, place in _utilization_targets(scaling):
         worker = scaling.job.replicas.get("Worker") if scaling.job else None
-        if not worker or not resource:
+        if not worker or not resource or _has_fixed_size(scaling) or _may_get_a_request(worker, resource):
             continue
         for container in worker.pod.containers:
             is_counted = only.absent or only.text == container.name.text
@@ -98,6 +103,26 @@ def hpa_missing_request(scaling: Scaling) -> Iterator[Problem]:
                 message = f"Worker container {code(container.name.text)} requests no {resource}, so it never scales"
                 advice = f"add `resources.requests.{resource}` to it, or target an `AverageValue`"
                 yield Problem(place, message, advice, {container.name: "this container"})
+
+
+def _has_fixed_size(scaling: Scaling) -> bool:
+    if isinstance(scaling.host, PyTorchJob):
+        least, most = scaling.host.bound("minReplicas"), scaling.host.bound("maxReplicas")
+    else:
+        least, most = number_at(scaling.node["minReplicas"], 1), number_at(scaling.node["maxReplicas"])
+    return bool(least and most and least.value == most.value)
+
+
+def _may_get_a_request(worker: Replica, resource: str) -> bool:
+    if not worker.pod.spec.get("resources", "requests", resource).absent:
+        return True
+
+    def has_default(other: KubernetesObject) -> bool:
+        # Each of these fills in a request that is left out.
+        fields = (item[name] for item in other.spec["limits"] for name in ("defaultRequest", "default", "max", "min"))
+        return worker.job.may_share_namespace(other) and any(not field[resource].absent for field in fields)
+
+    return worker.neighbours.every(_LIMIT_RANGE).where(has_default).may_exist
 
 
 def _utilization_targets(scaling: Scaling) -> Iterator[tuple[str, Node, Node]]:

@@ -20,8 +20,8 @@ def hpa_target_mismatch(hpa: Autoscaler) -> Iterator[Problem]:
     """An HPA's `scaleTargetRef` does not lead to a job that can be scaled.
 
     The HPA is stored, reports FailedGetScale, and does nothing. A wrong API group, a misspelt kind and a kind
-    with no scale subresource are errors; the fix corrects the first two. A name or namespace that misses a job
-    in the same file or folder is a warning. A job that is nowhere in the repository may come from an SDK, so
+    with no scale subresource are errors; the fix corrects the first two. A name, kind or namespace that misses a
+    job in the same file or folder is a warning. A job that is nowhere in the repository may come from an SDK, so
     nothing is said about it.
     """
     if not hpa.reference["kind"]:  # it is not a string, which the schema check reports
@@ -66,7 +66,8 @@ def _missed_neighbour(hpa: Autoscaler) -> Iterator[Problem]:
         yield from _similar_name(hpa, OPERATOR_JOBS[kind.text])
     elif (job := namesakes.found) and job.kind != kind.text:
         advice = f"use {code(job.kind)}" if job.scales_from else _SCALABLE
-        yield Problem(kind, f"{code(name.text)} is a {job.kind}, not a {kind.text}", advice, {job.name: "the job"})
+        message = f"{code(name.text)} is a {job.kind}, not a {kind.text}"
+        yield Problem(kind, message, advice, {job.name: "the job"}, Severity.WARNING)
     elif job:
         message = f"the HPA is in namespace {code(hpa.namespace.text)}, and its job in {code(job.namespace.text)}"
         related = {job.namespace: "the job's"}

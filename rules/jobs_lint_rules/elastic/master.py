@@ -20,8 +20,9 @@ def master_in_elastic_job(job: PyTorchJob) -> Iterator[Problem]:
 
     Elastic workers meet through a rendezvous that has `maxReplicas` seats. The operator counts only Workers
     when it defaults that number, yet the Master takes a seat too. If a pod is left without one, it holds its
-    GPUs and never trains: an error. With enough seats the job runs, but the Master cannot be scaled away and
-    alone decides success: a warning. Flyte drops `masterReplicas` from an elastic task.
+    GPUs and never trains: an error, where every pod can be seen to run a launcher. With enough seats the job
+    runs, but the Master cannot be scaled away and alone decides success: a warning. Flyte drops
+    `masterReplicas` from an elastic task.
 
     The unsafe fix turns the Master into one more Worker, if their templates are equal.
     """
@@ -30,25 +31,31 @@ def master_in_elastic_job(job: PyTorchJob) -> Iterator[Problem]:
         return
     pods, seats = job.pod_count, _seats(job)
     related = {job.elastic_policy.key: "this makes the job elastic"}
-    if job.plainly_runs_no_torchrun:
+    severity = None if job.torchrun_reads_policy and _every_role_launches(job) else Severity.WARNING
+    if job.torchrun_reads_policy is False:
         message = "the job has a Master and an elasticPolicy, but does not run torchrun, so it is not elastic"
         advice = "remove elasticPolicy, or use torchrun and no Master"
         yield Problem(master.key, message, advice, related, Severity.WARNING)
     elif seats and not seats.value and "Worker" not in job.replicas:
         message = "the job has a Master and no Worker, so its rendezvous has no seat"
-        yield Problem(master.key, message, "make the Master a Worker", related)
-    elif pods and seats and pods.value > seats.value:
+        yield Problem(master.key, message, "make the Master a Worker", related, severity)
+    elif pods and seats and pods.value > seats.value and not job.plainly_runs_no_torchrun:
         left_out = "one never trains" if pods.value == seats.value + 1 else f"{pods.value - seats.value} never train"
         compete = "1 pod competes" if pods.value == 1 else f"{pods.value} pods compete"
         message = f"{compete} for {plural(seats.value, 'rendezvous seat')}, so {left_out}"
         limit = "the most that `--nnodes` allows" if job.overrides_node_count else "maxReplicas"
         advice = f"remove Master and set Worker replicas and {limit} to {pods.value}"
         related[seats.node] = "the Master is not counted here"
-        yield Problem(master.key, message, advice, related, fix=_fold_into_workers(master, job))
+        yield Problem(master.key, message, advice, related, severity, _fold_into_workers(master, job))
     else:
         message = "the Master of this elastic job cannot be scaled away, and alone decides its success"
         advice = "remove Master and add one to the Worker replicas"
         yield Problem(master.key, message, advice, related, Severity.WARNING, _fold_into_workers(master, job))
+
+
+def _every_role_launches(job: PyTorchJob) -> bool:
+    job_run = JobRun(job)
+    return all(run.launches for container in job.main_containers if (run := job_run.of(container)))
 
 
 def _seats(job: PyTorchJob) -> Number | None:

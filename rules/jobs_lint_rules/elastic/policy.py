@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
-from jobs_lint.rule import Problem, Severity, code, plural, suggest
+from jobs_lint.launch.runs import JobRun
+from jobs_lint.rule import Problem, Severity, closest, code, plural, suggest
 from jobs_lint.views.numbers import Number
 from jobs_lint_rules._bounds import crossed_bounds
 from jobs_lint_rules.groups import ELASTIC
@@ -21,19 +22,33 @@ def elastic_bounds(job: PyTorchJob) -> Iterator[Problem]:
     """An elastic job's bounds are impossible, or its pod count is outside them.
 
     The operator creates as many Workers as `replicas` says, whatever the bounds, and only an autoscaler changes
-    that. Too few pods never reach a quorum, and surplus pods hold their GPUs without training.
+    that. Too few pods never reach a quorum. Surplus pods hold their GPUs without training, which is a warning, since
+    they may be meant as spares. So is any bound that only torchrun would refuse, if it cannot be seen to run.
     """
     policy = job.elastic_policy
     # The operator copies the bounds into its HPA, whatever torchrun is told.
     if not policy or job.lacks("Worker") or (job.overrides_node_count and not policy["metrics"]):
         return
+    problems = list(_impossible_bounds(job))
+    yield from problems if policy["metrics"] else _if_torchrun_runs(problems, job)
+
+
+def _if_torchrun_runs(problems: list[Problem], job: PyTorchJob) -> list[Problem]:
+    """The operator only passes the policy on, in variables that no other program need read."""
+    is_read = job.torchrun_reads_policy if problems else False
+    if is_read is None:
+        return [problem._replace(severity=Severity.WARNING) for problem in problems]
+    return problems if is_read else []
+
+
+def _impossible_bounds(job: PyTorchJob) -> Iterator[Problem]:
     least, most = job.bound("minReplicas"), job.bound("maxReplicas")
     if least and least.value < 1 and least.node.name != "replicas":
         message = f"{least.node.name} is {least.value}, and torchrun needs at least 1 node"
         yield Problem(least.node, message, "use 1 or more")
     elif least and most and least.value > most.value:
         yield crossed_bounds(least, most)
-    elif least and most and policy["metrics"].absent and not job.plainly_runs_no_torchrun:
+    elif least and most and job.elastic_policy["metrics"].absent:
         yield from _count_outside(job, least, most)
 
 
@@ -50,7 +65,8 @@ def _count_outside(job: PyTorchJob, least: Number, most: Number) -> Iterator[Pro
     if not job.is_scaled_from_outside:
         message = f"the job has {plural(pods.value, 'pod')}, but {bound.node.name} is {bound.value}, so {outcome}"
         advice = f"keep the pods within {least.value} to {most.value}"
-        yield Problem(pods.node, message, advice, {bound.node: "set here"})
+        severity = None if bound is least else Severity.WARNING
+        yield Problem(pods.node, message, advice, {bound.node: "set here"}, severity)
 
 
 @ELASTIC.rule(Severity.ERROR)
@@ -58,28 +74,37 @@ def broken_rendezvous(job: PyTorchJob) -> Iterator[Problem]:
     """An elasticPolicy's rendezvous settings cannot work.
 
     `standalone: true` sets a variable that torchrun crashes on, and so do an unknown backend and a negative
-    `maxRestarts`. An etcd backend needs the address of an etcd. An empty `rdzvConf` is a warning: the
-    operator's code suggests that it panics.
+    `maxRestarts`. An etcd backend needs the address of an etcd. These are warnings where torchrun cannot be seen to
+    run, or a plugin or a script may supply what is missing. So is an empty `rdzvConf`: the operator's code suggests
+    that it panics.
     """
     policy = job.elastic_policy
     if not policy:
         return
-    backend, flags = policy["rdzvBackend"], _flags(job)
-    if policy["standalone"].value is True:
-        yield Problem(policy["standalone"], "`standalone: true` makes torchrun crash as it starts", "remove it")
     if policy["rdzvConf"] and not policy["rdzvConf"].items:
         message = "an empty rdzvConf makes the operator panic"
         yield Problem(policy["rdzvConf"], message, "remove it", severity=Severity.WARNING)
+    yield from _if_torchrun_runs(list(_refused_by_torchrun(job)), job)
+
+
+def _refused_by_torchrun(job: PyTorchJob) -> Iterator[Problem]:
+    policy = job.elastic_policy
+    backend, flags = policy["rdzvBackend"], _flags(job)
+    if policy["standalone"].value is True:
+        yield Problem(policy["standalone"], "`standalone: true` makes torchrun crash as it starts", "remove it")
     if (policy["maxRestarts"].integer or 0) < 0 and "--max-restarts" not in flags:
         yield Problem(policy["maxRestarts"], "maxRestarts is negative, so torchrun aborts", "use 0 or more")
     if not backend or "--rdzv-backend" in flags:
         return
     if backend.text not in _BACKENDS:
         message = f"torchrun has no rendezvous backend {code(backend.text)}"
-        yield Problem(backend, message, suggest(backend.text, _BACKENDS[:3]))
+        may_be_a_plugin = backend.text and not closest(backend.text, _BACKENDS)
+        severity = Severity.WARNING if may_be_a_plugin else None
+        yield Problem(backend, message, suggest(backend.text, _BACKENDS[:3]), severity=severity)
     elif backend.text.startswith("etcd") and _has_no_etcd(job, flags):
         message = f"the {backend.text} backend points at worker 0, where no etcd runs"
-        yield Problem(backend, message, "set `rdzvHost` and `rdzvPort`, or use `c10d`")
+        severity = Severity.WARNING if any(run.runs_unseen_code for run in JobRun(job).first_pods) else None
+        yield Problem(backend, message, "set `rdzvHost` and `rdzvPort`, or use `c10d`", severity=severity)
 
 
 def _has_no_etcd(job: PyTorchJob, flags: str) -> bool:

@@ -17,6 +17,7 @@ from jobs_lint.rule import OPERATOR, Node, Problem, Severity, code
 from jobs_lint_rules.groups import ELASTIC
 
 _ONLY_PRINT = ("echo", "printf")
+_NUMBER_FLAGS = ("node-rank", "machine-rank", "master-port", "main-process-port", "nproc-per-node", "num-processes")
 
 
 @ELASTIC.rule(Severity.ERROR, supersedes=("deprecated-label",))
@@ -25,7 +26,8 @@ def missing_master_reference(host: MasterHost) -> Iterator[Problem]:
 
     Without a Master there is no `JOB-master-0` host and no pod of replica type `master`, and the operator does
     not set `MASTER_ADDR`, `MASTER_PORT`, `RANK` or `WORLD_SIZE`. torchrun sets them for the training script,
-    but not for the line that starts it. From training-operator 1.8, `job-role=master` matches worker 0.
+    but not for the line that starts it. That is an error where a launcher needs the value, and elsewhere a warning.
+    From training-operator 1.8, `job-role=master` matches worker 0.
     """
     if (job := host.job) and job.lacks("Master") and not host.has_own_service:
         message = f"there is no host {code(host.job_name + '-master-0')}, because the job has no Master"
@@ -38,10 +40,20 @@ def _in_variable(run: PodRun) -> Iterator[Problem]:
     job = run.job
     if not isinstance(job, PyTorchJob) or not job.lacks("Master"):
         return
+    needed = _needed_by_launchers(run)
     for name, place in _variables_read(run):
         if name in MASTER_VARIABLES and not run.container.may_define(name):
             advice = "remove the flag: torchrun reads elasticPolicy" if job.elastic_policy else "add a Master"
-            yield Problem(place, f"{code(name)} is not set, because the job has no Master", f"{advice}, or define it")
+            message = f"{code(name)} is not set, because the job has no Master"
+            severity = None if name in needed else Severity.WARNING
+            yield Problem(place, message, f"{advice}, or define it", severity=severity)
+
+
+def _needed_by_launchers(run: PodRun) -> set[str]:
+    """The variables in the values that they use. With an endpoint, for one, torchrun ignores `--master_addr`."""
+    options = [option for launch in run.launches for option in (launch.nodes, launch.host, launch.port)]
+    options += (flag.option for launch in run.launches for flag in launch.line.flags if flag.name in _NUMBER_FLAGS)
+    return {part.variable for option in options for part in option.value.parts}
 
 
 def _variables_read(run: PodRun) -> Iterator[tuple[str, Node]]:

@@ -11,6 +11,7 @@ from jobs_lint_rules._tables import Check, is_empty, one_of
 from jobs_lint_rules.flyte._fields import CUSTOM_FIELDS, ELASTIC_FIELDS, settings_of, unread_entries
 from jobs_lint_rules.groups import FLYTE
 
+_TORCHRUN = r"torchrun|torch\.distributed\.run"
 _RESTART_POLICY = one_of("RESTART_POLICY_NEVER", "RESTART_POLICY_ON_FAILURE", "RESTART_POLICY_ALWAYS")
 _CLEAN_POD_POLICY = one_of("CLEANPOD_POLICY_NONE", "CLEANPOD_POLICY_RUNNING", "CLEANPOD_POLICY_ALL")
 
@@ -21,7 +22,8 @@ def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
 
     Only versions 0 and 1 exist. Flyte copies an elasticConfig's bounds, backend and process count even when
     they are left out. An elastic task with no workers has no pods at all, and one with fewer than `minReplicas`
-    never starts.
+    never starts. A flag of torchrun's beats these values. flytekit takes the backend from the task's code, so an
+    empty one is a warning unless the command is torchrun.
     """
     if task.version is not None and task.version not in CUSTOM_FIELDS:
         advice = "use 0, which reads `workers`" if task.custom["workers"] else "use 1"
@@ -32,7 +34,8 @@ def flyte_invalid_task(task: FlyteTask) -> Iterator[Problem]:
         yield from _enum(field(field(task.custom, "runPolicy"), "cleanPodPolicy"), _CLEAN_POD_POLICY)
     # Beside a misspelt key, what seems to be left out is not.
     if task.elastic_config and not unread_entries(task.elastic_config, ELASTIC_FIELDS):
-        yield from _rendezvous(task.elastic_config)
+        yield from _no_backend(task)
+        yield from _impossible_bounds(task)
         yield from _no_processes(task)
         yield from _too_few_workers(task)
 
@@ -46,10 +49,18 @@ def _bounds(elastic: Node) -> tuple[Number | None, Number | None]:
     return number_at(field(elastic, "minReplicas"), 0), number_at(field(elastic, "maxReplicas"), 0)
 
 
-def _rendezvous(elastic: Node) -> Iterator[Problem]:
-    if is_empty(backend := field(elastic, "rdzvBackend")):
-        yield Problem(backend, "Flyte passes on an empty rdzvBackend, which torchrun refuses", "set it to `c10d`")
-    least, most = _bounds(elastic)
+def _no_backend(task: FlyteTask) -> Iterator[Problem]:
+    backend, line = field(task.elastic_config, "rdzvBackend"), _command_line(task)
+    if is_empty(backend) and not re.search("--rdzv[-_]backend|--standalone", line):
+        message = "Flyte passes on an empty rdzvBackend, which torchrun refuses"
+        severity = None if re.search(_TORCHRUN, line) else Severity.WARNING
+        yield Problem(backend, message, "set it to `c10d`", severity=severity)
+
+
+def _impossible_bounds(task: FlyteTask) -> Iterator[Problem]:
+    if "--nnodes" in _command_line(task):
+        return
+    least, most = _bounds(task.elastic_config)
     for bound in (least, most):
         if bound and bound.value < 1:
             message = f"{bound.node.name} is {bound.value}, and torchrun needs at least 1 node"
@@ -66,7 +77,7 @@ def _command_line(task: FlyteTask) -> str:
 def _no_processes(task: FlyteTask) -> Iterator[Problem]:
     # A flag beats the elasticConfig, and an image's entrypoint or a template may give one.
     line = _command_line(task)
-    if not re.search(r"torchrun|torch\.distributed\.run", line) or re.search(r"--nproc|[${]", line):
+    if not re.search(_TORCHRUN, line) or re.search(r"--nproc|[${]", line):
         return
     count = number_at(field(task.elastic_config, "nprocPerNode"), 0)
     if count and count.value < 1 and not task.node.get("container", "args").open:

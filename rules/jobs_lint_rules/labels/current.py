@@ -31,7 +31,8 @@ def unmatchable_selector(selector: Selector) -> Iterator[Problem]:
     """A selector uses the operator's keys with a value that no pod gets.
 
     Label values are lower case, so `replica-type: Worker` matches nothing. Only a v2beta1 MPIJob has
-    `job-role: worker`, and it has no `replica-type`. A TrainJob's pods have JobSet's labels instead.
+    `job-role: worker`, and it has no `replica-type`. A TrainJob's pods have JobSet's labels instead. A TFJob may
+    have roles of its own, so an unusual `replica-type` is a warning unless the job is in the repository.
     """
     for term in selector.terms:
         if term.key.startswith(PREFIX) and term.requires:
@@ -73,13 +74,18 @@ def _names_a_train_job(selector: Selector, term: Term) -> Problem | None:
 
 def _impossible_value(term: Term, place: Node, job: TrainingJob | None) -> Problem | None:
     key, value, possible = term.key, term.texts[0], list(_ANY_JOB[term.key])
-    if job and job.lists_every_group:
+    is_known = job and job.lists_every_group
+    if job and is_known:
         if term.texts == ["master"] and "Master" in job.roles and key != OPERATOR_NAME:
             return None  # `missing-master-reference`
         possible = sorted({given for replica in job.all_replicas if (given := operator_labels(replica).get(key))})
+    elif job and key == REPLICA_TYPE:
+        possible += (role.lower() for role in job.replicas if role not in job.roles)
     if any(text in possible for text in term.texts):
         return None
+    may_be_own_role = key == REPLICA_TYPE and not is_known and value.islower() and (not job or job.any_role)
     message = f"no pod of the {job.kind} has {key}={value}" if job else f"no pod has {key}={value}"
     if key != OPERATOR_NAME and job and value in (role.lower() for role in job.replicas):
         return Problem(place, message, f"use the key {code(JOB_ROLE if key == REPLICA_TYPE else REPLICA_TYPE)}")
-    return Problem(place, message, suggest(value, possible) or "remove it")
+    severity = Severity.WARNING if may_be_own_role else None
+    return Problem(place, message, suggest(value, possible) or "remove it", severity=severity)

@@ -47,7 +47,10 @@ def _looks_up_a_peer(run: PodRun) -> bool:
     meeting = [launch for launch in run.launches if launch.meets_at_rendezvous]
     if meeting and all(launch.host.text is not None or launch.standalone for launch in meeting):
         return any(_names_a_peer(launch.host.value, run) and not launch.standalone for launch in meeting)
-    injected = run.group.injected_variables(run.container)
+    if (host_file := run.job.host_file) and not host_file.uses_ssh:  # `kubectl exec` looks up no pod
+        injected = {}
+    else:
+        injected = run.group.injected_variables(run.container)
     if any(name in injected and injected[name].place is None for name in _ADDRESS_VARIABLES):
         return True
     values = [*environment_of(run.container, run.group, run.index).variables.values()]

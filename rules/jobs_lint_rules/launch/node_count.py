@@ -20,7 +20,8 @@ def launcher_flag_conflict(rendezvous: Rendezvous) -> Iterator[Problem]:
 
     A flag beats what the operator sets. With `--nnodes` or `--num_machines` too high the pods wait for nodes that
     never come, with it too low the rest are left out, and with `--standalone` each pod trains or waits alone.
-    `WORLD_SIZE` counts processes and not pods where `nprocPerNode` is a number.
+    `WORLD_SIZE` counts processes and not pods where `nprocPerNode` is a number. A role that runs no launcher is not
+    counted, and one whose command cannot be seen makes too low a number a warning.
 
     The pods of a Job or a JobSet may run apart, as in a sweep, or with those of another job. There, only a count
     that cannot fit the pods at the launcher's own address is reported.
@@ -45,14 +46,15 @@ def _is_one_group(rendezvous: Rendezvous) -> bool:
 
 def _standalone(launch: Launch, rendezvous: Rendezvous, pods: Number) -> Problem | None:
     flag = launch.standalone
-    if not (flag and pods.value > 1 and _is_one_group(rendezvous) and launch.run.is_the_only_training(launch)):
+    if not (flag and rendezvous.possible_nodes > 1 and _all_pods_come(launch, rendezvous, 1)):
         return None
     advice = "remove the flag"
     # Before 1.7 a job with a Master gets its address and ranks only under names that torchrun does not read.
     if _is_injected("MASTER_ADDR", launch) and not _is_injected("PET_NNODES", launch):
         advice = f"use `--nnodes={pods.value} {_FLAGS_FROM_VARIABLES}`"
     message = f"with --standalone the {pods.value} pods never train together"
-    return about(flag, launch, message, advice, {pods.node: "the pods"} if pods.node else {})
+    problem = about(flag, launch, message, advice, {pods.node: "the pods"} if pods.node else {})
+    return _unless_seen(problem, 1, rendezvous)
 
 
 def _wrong_count(launch: Launch, rendezvous: Rendezvous, pods: Number) -> Problem | None:
@@ -61,7 +63,7 @@ def _wrong_count(launch: Launch, rendezvous: Rendezvous, pods: Number) -> Proble
     if not bounds or (injected and injected.variable == "PET_NNODES"):  # an elastic job's are `elastic-bounds`
         return None
     is_short = pods.value < bounds[0] and _no_other_pods_come(rendezvous)
-    is_over = pods.value > bounds[1] and _all_pods_come(launch, rendezvous, bounds[1])
+    is_over = rendezvous.possible_nodes > bounds[1] and _all_pods_come(launch, rendezvous, bounds[1])
     if not (is_short or is_over) or _count_may_change(rendezvous, is_over=is_over):
         return None
     related = {pods.node: "the pods"} if pods.node else {}
@@ -74,7 +76,13 @@ def _wrong_count(launch: Launch, rendezvous: Rendezvous, pods: Number) -> Proble
     waiting = "it waits for the rest forever" if pods.value == 1 else "they wait for the rest forever"
     outcome = waiting if is_short else "they do not train together"
     message = f"{nodes.label} is {shown(nodes)}, but the job has {plural(pods.value, 'pod')}, so {outcome}"
-    return about(nodes, launch, message, _advice(launch, pods), related)
+    problem = about(nodes, launch, message, _advice(launch, pods), related)
+    return problem if is_short else _unless_seen(problem, bounds[1], rendezvous)
+
+
+def _unless_seen(problem: Problem, seats: int, rendezvous: Rendezvous) -> Problem:
+    """Too many pods is a warning where it counts some whose command cannot be seen."""
+    return problem if rendezvous.seen_nodes > seats else problem._replace(severity=Severity.WARNING)
 
 
 def _advice(launch: Launch, pods: Number) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.batch import JobSpec
 from jobs_lint.kinds.jobset import JobSetSpec
-from jobs_lint.kinds.mpi import MPIJob
+from jobs_lint.kinds.mpi import MPIJob, MPIJobV2
 from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica, TrainingJob
 from jobs_lint.kubernetes.objects import NAMESPACE
 from jobs_lint.launch.runs import JobRun
-from jobs_lint.rule import Node, Problem, Severity, code, plural, written
+from jobs_lint.rule import Node, Problem, Severity, closest, code, plural, written
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import one_of
 from jobs_lint_rules.groups import LIFECYCLE
@@ -59,13 +59,16 @@ def invalid_clean_pod_policy(job: OperatorJob) -> Iterator[Problem]:
     """`cleanPodPolicy` is not `All`, `Running` or `None`.
 
     The operator takes any other word as `All`, so with `none` it deletes the pods, and the logs, that were to
-    be kept.
+    be kept. A word such as `all`, which may well mean that, is a warning.
     """
     # Only an MPIJob has the second. In any other kind the schema check reports it.
     holders = (job.run_policy, job.spec) if isinstance(job, MPIJob) else (job.run_policy,)
-    for policy in (holder["cleanPodPolicy"] for holder in holders):
-        if policy and (problem := _CLEAN_POD_POLICY(policy)):
-            yield problem._replace(message=f"cleanPodPolicy {code(policy.text)} is unknown, so every pod is deleted")
+    written_policies = (holder["cleanPodPolicy"] for holder in holders if not holder["cleanPodPolicy"].absent)
+    policy = next(written_policies, None)  # the first wins
+    if policy and (problem := _CLEAN_POD_POLICY(policy)):
+        message = f"cleanPodPolicy {code(policy.text)} is unknown, so every pod is deleted"
+        means_to_keep = policy.text.lower() == "never" or closest(policy.text, ("None", "Running"))
+        yield problem._replace(message=message, severity=None if means_to_keep else Severity.WARNING)
 
 
 @LIFECYCLE.rule(Severity.ERROR)
@@ -82,11 +85,19 @@ def invalid_deadline(job: OperatorJob) -> Iterator[Problem]:
             )
 
 
-@LIFECYCLE.rule(Severity.ERROR)
+@invalid_deadline.also
+def _for_the_mpi_operator(job: MPIJobV2) -> Iterator[Problem]:
+    """A negative one is `invalid-run-policy`."""
+    if (deadline := job.run_policy["activeDeadlineSeconds"]).integer == 0:
+        yield Problem(deadline, "activeDeadlineSeconds is 0, so the job fails at once", "remove it to have no limit")
+
+
+@LIFECYCLE.rule(Severity.WARNING)
 def gang_never_schedules(job: TrainingJob) -> Iterator[Problem]:
     """A gang needs more pods than the job has.
 
-    The gang scheduler waits for `minAvailable` pods before it places any, so the job stays pending for good.
+    The gang scheduler waits for `minAvailable` pods before it places any, so the job stays pending for good. An
+    operator that was started without a gang scheduler, as it is by default, ignores the field.
     """
     needed = number_at(job.run_policy.get("schedulingPolicy", "minAvailable"))
     if needed and (pods := job.pod_count) and needed.value > pods.value:

@@ -49,7 +49,9 @@ def generated_name_too_long(job: TrainingJob) -> Iterator[Problem]:
         for replica in job.all_replicas
         if replica.role != "Launcher" and (count := _most_pods(replica)) > 0
     ]
-    outcome = "its pods are refused" if isinstance(job, MPIJobV2) else "its Service is refused"
+    outcome = "its Service is refused"
+    if isinstance(job, MPIJobV2):  # its operator tries a worker's name even in a job without one
+        suffixes, outcome = [*suffixes, "-worker-0"], "its pods are refused"
     yield from _too_long(job, max(suffixes, key=len, default=""), outcome)
 
 

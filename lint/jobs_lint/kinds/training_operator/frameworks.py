@@ -11,7 +11,7 @@ class TFJob(OperatorJob):
     container_name = "tensorflow"
     default_port = ("tfjob-port", 2222)
     deciders = ("Chief", "Master", "Worker")
-    any_role_case = True
+    any_role = True
 
     def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
         is_distributed = (count := self.pod_count) and count.value > 1
@@ -68,4 +68,4 @@ class MXJob(OperatorJob):
     roles = ("Scheduler", "Server", "Worker", "TunerTracker", "TunerServer", "Tuner")
     container_name = "mxnet"
     default_port = ("mxjob-port", 9091)
-    any_role_case = True
+    any_role = True

@@ -12,6 +12,7 @@ from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import OPERATOR, Release
 from jobs_lint.views.base import Origin, View
 from jobs_lint.views.numbers import Number, number_at
+from jobs_lint.wording import closest
 
 KUBEFLOW, KUBEFLOW_V1 = "kubeflow.org", "kubeflow.org/v1"
 FAMILY = "Training operator"
@@ -73,7 +74,7 @@ class TrainingJob(Workload):
     deciders: tuple[str, ...] = ()  # the first of these roles that exists decides when the job has succeeded
     single_roles: tuple[str, ...] = ()  # these must have exactly one replica
     scales_from: Release | None = None  # the first release with a scale subresource
-    any_role_case = False
+    any_role = False  # roles of the author's own are allowed, and letter case is corrected
 
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
@@ -100,12 +101,16 @@ class TrainingJob(Workload):
             bool(self.replica_map)
             and not self.replica_map.open
             and len(self.all_replicas) == len(self.replica_map.fields)
-            and all(role in self.roles for role in self.replicas)
+            and all(map(self.is_role, self.replicas))
         )
 
     def parts(self) -> Iterator[View]:
         yield from self.all_replicas
         yield from super().parts()
+
+    def is_role(self, name: str) -> bool:
+        """Whether it is one of the kind's roles or, where that is allowed, plainly one of the author's own."""
+        return name in self.roles or (self.any_role and not closest(name, self.roles, cutoff=0.8))
 
     def lacks(self, role: str) -> bool:
         return role not in self.replicas and self.lists_every_group
@@ -135,7 +140,8 @@ class TrainingJob(Workload):
         return self.release >= (1, 6)
 
     @property
-    def validates_role_case(self) -> bool:
+    def refuses_invalid_spec(self) -> bool:
+        """Before 1.6 the training operator only logs that a job is invalid, and goes on."""
         return self.release >= (1, 6)
 
     def default_count(self, role: str) -> int:

@@ -6,7 +6,7 @@ from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
 from jobs_lint.kubernetes.additions import Additions
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import Injected, Variables
-from jobs_lint.launch.runs import JobRun
+from jobs_lint.launch.runs import JobRun, PodRun
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import Origin
 from jobs_lint.views.lookups import Scope
@@ -17,6 +17,7 @@ MASTER_VARIABLES = (
     *("PET_MASTER_ADDR", "PET_MASTER_PORT", "PET_NODE_RANK"),
 )
 _OWN_NODE_COUNT = r"""--nnodes(?![= ]["']?\$[({]?PET_NNODES)"""
+_CHANGES_A_VARIABLE = r"\bPET_\w{1,40}=|\bunset\b"
 _ELASTIC_VARIABLES = {
     "maxRestarts": "PET_MAX_RESTARTS",
     "rdzvId": "PET_RDZV_ID",
@@ -86,6 +87,16 @@ class PyTorchJob(OperatorJob):
         return False
 
     @property
+    def torchrun_reads_policy(self) -> bool | None:
+        """Whether some pod starts torchrun with the operator's variables. None if that cannot be told."""
+        job_run = JobRun(self)
+        runs = [run for container in self.main_containers if (run := job_run.of(container))]
+        if any(map(_starts_torchrun_unchanged, runs)):
+            return True
+        is_plain = self.plainly_runs_no_torchrun and not any(run.possible_launches for run in runs)
+        return False if is_plain else None
+
+    @property
     def overrides_node_count(self) -> bool:
         """Whether an `--nnodes` flag, which beats the elasticPolicy, may be in play."""
         words = (word.text for container in self.main_containers for word in container.words)
@@ -143,6 +154,12 @@ class PyTorchJob(OperatorJob):
         if policy["nProcPerNode"] and self.release >= (1, 5) and not self.spec["nprocPerNode"]:
             variables["PET_NPROC_PER_NODE"] = _copy_of(policy["nProcPerNode"])
         return variables
+
+
+def _starts_torchrun_unchanged(run: PodRun) -> bool:
+    if any(re.search(_CHANGES_A_VARIABLE, script.text.outline) for script in run.trace.scripts):
+        return False
+    return any(launch.launcher == "torchrun" and launch.line.is_complete for launch in run.launches)
 
 
 def _copy_of(field: Node) -> Injected:
