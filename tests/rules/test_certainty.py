@@ -2,13 +2,14 @@
 
 import pytest
 
-from tests.rules.cases import given
+from tests.rules.cases import given, reported_on
 from tests.rules.manifests import (
     CPU_METRIC,
     JOB_NAME,
     REPLICA_TYPE,
     UNKNOWN,
     elastic,
+    env,
     flyte_task,
     hpa,
     mpi_v1,
@@ -192,3 +193,21 @@ def test_main_container_is_one_of_the_workers():
 
     assert [entering(name) for name in ("main", "mpi", UNKNOWN)] == [ERROR, NOTHING, NOTHING]
     assert entering("main", 0) == entering("main", replica(name=UNKNOWN)) == NOTHING
+
+
+def test_releases_that_lose_the_process_count():
+    def counted(count="4", **roles):
+        return pytorch(nprocPerNode=count, elasticPolicy={}, **{"Worker": running(TORCHRUN), **roles})
+
+    rule = "ignored-process-count"
+    assert reported_on(rule, counted()) == "1.7"
+    assert reported_on(rule, elastic(nProcPerNode=4)) == "1.4"
+    for job in (
+        counted("1"),
+        counted(UNKNOWN),
+        counted(Master=1),
+        counted(Worker=running(PYTHON)),
+        counted(Worker=running(["torchrun", "--nproc-per-node=4", "fit.py"])),
+        counted(Worker=replica(env=env(PET_NPROC_PER_NODE="4"))),
+    ):
+        assert grade(rule, job, operator="1.7") == NOTHING
