@@ -5,13 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jobs_lint.targets import KUBERAY, VOLCANO
-from scripts.schemas import components, kubernetes, operators, pipeline_spec, settings, trainer
+from scripts.schemas import components, katib, kubernetes, operators, pipeline_spec, settings, trainer
 from scripts.schemas.notation import Definitions
 
 DATA = Path(__file__).parents[2] / "lint" / "jobs_lint" / "schemas" / "data"
 FROM_OUR_TABLES: dict[str, Callable[[], Definitions]] = {
     "training-operator": operators.training_operator,
     "mpi-operator": operators.mpi_operator,
+    "katib": katib.definitions,
     "kfp1": lambda: components.definitions("kfp1"),
     "tangle": lambda: components.definitions("tangle"),
     "config": settings.config,

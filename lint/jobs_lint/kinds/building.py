@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from jobs_lint.kinds.autoscaler import Scaling
-from jobs_lint.kinds.katib import Experiment
+from jobs_lint.kinds.katib.experiments import Experiment
 from jobs_lint.kinds.recognise import Candidate
 from jobs_lint.kinds.training_operator.hosts import master_hosts
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob

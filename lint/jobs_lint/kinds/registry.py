@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from functools import cache
 
-from jobs_lint.kinds import autoscaler, batch, flyte, jobset, katib, mpi, wrappers
+from jobs_lint.kinds import autoscaler, batch, flyte, jobset, mpi, wrappers
+from jobs_lint.kinds.katib import records as katib
 from jobs_lint.kinds.pipelines import compiled, components
 from jobs_lint.kinds.records import ContentKind, KindRecord, no_objects
 from jobs_lint.kinds.sniffing import Sniffer

@@ -9,6 +9,8 @@ from jobs_lint.kubernetes.workloads import PodGroup
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules.groups import LAUNCH
 
+_FOR_MPI = ("OMPI_", "I_MPI_", "HYDRA_", "NVIDIA_")
+
 
 @LAUNCH.rule(Severity.WARNING)
 def overridden_env(job: TrainingJob | VolcanoJob) -> Iterator[Problem]:
@@ -38,4 +40,4 @@ def _may_do_no_harm(name: str, value: Node, injected: str | None) -> bool:
         return True
     if name == "MASTER_PORT":
         return injected in (value.text, None)
-    return name == "MASTER_ADDR" and value.text == injected
+    return (name == "MASTER_ADDR" or name.startswith(_FOR_MPI)) and bool(value) and value.text == injected

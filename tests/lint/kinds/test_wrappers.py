@@ -8,7 +8,7 @@ NAMELESS = BAD_JOB.replace("metadata:\n  name: resnet\n", "")
 ARGO = "spec:\n  templates:\n    - resource:\n        manifest: |\n"
 WRAPPERS = {
     "List": ("v1", "items:\n  -\n", 4, BAD_JOB),
-    "Experiment": ("kubeflow.org/v1beta1", "spec:\n  trialTemplate:\n    trialSpec:\n", 6, NAMELESS),
+    "Trial": ("kubeflow.org/v1beta1", "spec:\n  runSpec:\n", 4, NAMELESS),
     "AppWrapper": ("workload.codeflare.dev/v1beta2", "spec:\n  components:\n    - template:\n", 8, BAD_JOB),
     "Workflow": ("argoproj.io/v1alpha1", ARGO, 10, BAD_JOB.replace("resnet", "{{workflow.name}}")),
     "ConfigMap": ("v1", "data:\n  job.yaml: |-\n", 4, f"a: 1\n---\n{NAMELESS}"),

@@ -61,3 +61,15 @@ hpa-v1:
   kind: HorizontalPodAutoscaler
   metadata: {name: resnet}
   spec: *hpa
+experiment:
+  apiVersion: kubeflow.org/v1beta1
+  kind: Experiment
+  metadata: {name: sweep}
+  spec:
+    objective: {type: minimize, objectiveMetricName: loss}
+    algorithm: {algorithmName: random}
+    parameters: [{name: lr, parameterType: double, feasibleSpace: {min: "1", max: "2"}}]
+    trialTemplate:
+      primaryContainerName: main
+      trialParameters: [{name: rate, reference: lr}]
+      trialSpec: {apiVersion: batch/v1, kind: Job, spec: *job}
