@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jobs_lint.kinds.records import KindRecord, Markers, SchemaFor, Served, Version
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.kubernetes.workloads import Injected, PodGroup, Variables, Workload
+from jobs_lint.kubernetes.workloads import Injected, KueueSupport, PodGroup, PodSet, Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.syntax.amendments import mapping_in_place_of
 from jobs_lint.syntax.nodes import Cause, Node, Unknown
@@ -14,6 +14,7 @@ from jobs_lint.views.base import Origin, View
 from jobs_lint.views.numbers import Number, number_at
 
 FAMILY = "Kubernetes"
+_MIN_PARALLELISM = "kueue.x-k8s.io/job-min-parallelism"
 
 # Before these releases the API server drops the field, unless a feature gate is on.
 _KEPT_SINCE = {
@@ -115,6 +116,7 @@ def _pods_at_once(spec: Node) -> Number | None:
 
 class BatchJob(Workload):
     target = KUBERNETES
+    kueue_support = KueueSupport.BUILT_IN
     success_condition = "Complete"
     longest_name = 63  # the controller puts the name in a label
     path_to_job: tuple[str, ...] = ()
@@ -126,6 +128,19 @@ class BatchJob(Workload):
     @property
     def groups(self) -> list[JobSpec]:
         return [self.job]
+
+    @property
+    def pod_sets(self) -> list[PodSet]:
+        """An annotation lets Kueue admit it with fewer pods."""
+        count, annotation = self.job.count, self.queued_metadata["annotations"][_MIN_PARALLELISM]
+        if count and not annotation.absent:
+            least = number_at(annotation)
+            count = least and min(count, least, key=lambda number: number.value)
+        return [PodSet(self.job, count, self.job.pod)]
+
+    @property
+    def queued_metadata(self) -> Node:
+        return self.job.template["metadata"]
 
     def parts(self) -> Iterator[View]:
         yield self.job

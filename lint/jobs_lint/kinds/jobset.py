@@ -6,7 +6,7 @@ from functools import cached_property
 from jobs_lint.kinds.batch import FAMILY, GivenName, JobSpec, given_name, overwritten
 from jobs_lint.kinds.records import KindRecord, Version
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.kubernetes.workloads import Variables, Workload
+from jobs_lint.kubernetes.workloads import KueueSupport, PodSet, Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
 from jobs_lint.syntax.nodes import Cause, Node, Unknown
 from jobs_lint.targets import RANGES, TRAINER, Targets
@@ -39,6 +39,13 @@ class ReplicatedJob(JobSpec):
         replicas = number_at(self.entry["replicas"], 1)
         is_raised_by_trainer = self.job.is_template and replicas and replicas.value < 1
         return None if is_raised_by_trainer else replicas
+
+    @property
+    def count_at_larger_factor(self) -> Number | None:
+        """Its count, placed at `replicas` where there are more Jobs than pods in each."""
+        if self.count and self.replicas and self.pods_per_job and self.replicas.value > self.pods_per_job.value:
+            return Number(self.count.value, self.replicas.node)
+        return self.count
 
     @property
     def base_name(self) -> GivenName | None:
@@ -142,6 +149,7 @@ class JobSetSpec(View):
 
 
 class JobSet(Workload):
+    kueue_support = KueueSupport.BUILT_IN
     success_condition = "Completed"
     path_to_jobset_spec: tuple[str, ...] = ()
 
@@ -164,6 +172,10 @@ class JobSet(Workload):
     @property
     def lists_every_group(self) -> bool:
         return self.jobset.lists_every_job
+
+    @property
+    def pod_sets(self) -> list[PodSet]:
+        return [PodSet(job, job.count_at_larger_factor, job.pod) for job in self.jobs]
 
     def parts(self) -> Iterator[View]:
         yield from self.jobset.parts()

@@ -14,7 +14,7 @@ from jobs_lint.kinds.training_operator.jobs import (
 )
 from jobs_lint.kubernetes.additions import Additions
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.kubernetes.workloads import HostFile, Injected, Variables
+from jobs_lint.kubernetes.workloads import HostFile, Injected, KueueSupport, Variables
 from jobs_lint.schemas.shapes import MPI_OPERATOR, Consumer, SchemaRelease, Shape, definition
 from jobs_lint.targets import OPERATOR, Targets
 from jobs_lint.views.numbers import Number, number_at
@@ -76,6 +76,7 @@ class MPIJob(TrainingJob):
 
 
 class MPIJobV1(MPIJob, OperatorJob):
+    kueue_support = KueueSupport.NONE
     uses_ssh = False
 
     @property
@@ -100,6 +101,7 @@ class MPIJobV1(MPIJob, OperatorJob):
 
 
 class MPIJobV2(MPIJob):
+    kueue_support = KueueSupport.BUILT_IN
     sets_cluster_dns = True
 
     @property

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from jobs_lint.kubernetes.objects import KubernetesObject
@@ -10,6 +11,8 @@ from jobs_lint.kubernetes.selectors import Site, field_ref_terms, pod_sites
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
 from jobs_lint.views.numbers import Number
+
+QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 
 
 class Injected(NamedTuple):
@@ -65,12 +68,29 @@ class PodGroup(View):
         return None
 
 
+class KueueSupport(Enum):
+    """Whether Kueue has an integration for a kind."""
+
+    NONE = auto()
+    OPTIONAL = auto()  # its shipped configuration leaves it off
+    BUILT_IN = auto()
+
+
+class PodSet(NamedTuple):
+    """A group as Kueue counts it."""
+
+    group: PodGroup
+    size: Number | None  # the fewest pods that it can be admitted with
+    pod: Pod
+
+
 class Workload(KubernetesObject, ABC):
     """An object that makes pods."""
 
     is_template = False  # it makes no pods until another object refers to it
     writes_whole_pods = True  # false where its pods are only changes to those of another object
     sets_cluster_dns = False  # its controller gives pods on the host's network the cluster's DNS
+    kueue_support = KueueSupport.NONE
     success_condition = ""  # the type of the condition that its status has once it has succeeded
 
     @property
@@ -96,6 +116,31 @@ class Workload(KubernetesObject, ABC):
     @property
     def host_file(self) -> HostFile | None:
         return None
+
+    @property
+    def queued_metadata(self) -> Node:
+        """The metadata that Kueue reads: its own, or that of the jobs that it makes."""
+        return self.metadata
+
+    @property
+    def kueue_queue(self) -> Node:
+        """The label that names its LocalQueue."""
+        return self.queued_metadata["labels"][QUEUE_LABEL]
+
+    @property
+    def queue(self) -> Node:
+        """What names its queue, be that Kueue's or a gang scheduler's."""
+        return self.kueue_queue
+
+    @property
+    def priority_class(self) -> Node | None:
+        """The field that names a PriorityClass for the job as a whole, if its kind has one."""
+        return None
+
+    @property
+    def pod_sets(self) -> list[PodSet]:
+        """What Kueue holds quota for."""
+        return [PodSet(group, group.count, group.pod) for group in self.groups]
 
     @property
     def pods(self) -> list[Pod]:

@@ -10,7 +10,7 @@ from jobs_lint.kinds.trainer.plans import Plan
 from jobs_lint.kinds.trainer.runtimes import DEFAULT_RUNTIME_KIND, TRAINER_GROUP, ClusterRuntime, Runtime
 from jobs_lint.kinds.trainer.stock import stock_runtime
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.kubernetes.workloads import HostFile, PodGroup, Workload
+from jobs_lint.kubernetes.workloads import HostFile, KueueSupport, PodGroup, Workload
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.targets import TRAINER
 from jobs_lint.views.base import Origin, View
@@ -21,6 +21,7 @@ from jobs_lint.views.numbers import Number, number_at
 class TrainJob(Workload):
     target = TRAINER
     writes_whole_pods = False
+    kueue_support = KueueSupport.BUILT_IN
     success_condition = "Complete"
 
     def __init__(self, origin: Origin) -> None:

@@ -1,6 +1,7 @@
 """The runtimes that hold a TrainJob's pod templates."""
 
 from jobs_lint.kinds.jobset import JobSet, ReplicatedJob
+from jobs_lint.kubernetes.workloads import KueueSupport
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import TRAINER
 
@@ -18,6 +19,7 @@ STEP_CONTAINERS = {
 class Runtime(JobSet):
     target = TRAINER
     is_template = True
+    kueue_support = KueueSupport.NONE
     is_namespaced = True
     path_to_jobset_spec = ("template", "spec")
 

@@ -2,7 +2,7 @@
 
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.kubernetes.workloads import Injected, Variables
+from jobs_lint.kubernetes.workloads import Injected, KueueSupport, Variables
 
 
 class TFJob(OperatorJob):
@@ -64,6 +64,7 @@ class JAXJob(OperatorJob):
 
 
 class MXJob(OperatorJob):
+    kueue_support = KueueSupport.NONE
     replica_key = "mxReplicaSpecs"
     roles = ("Scheduler", "Server", "Worker", "TunerTracker", "TunerServer", "Tuner")
     container_name = "mxnet"

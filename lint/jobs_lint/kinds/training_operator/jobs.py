@@ -6,7 +6,7 @@ from functools import cached_property
 from jobs_lint.kinds.records import Markers, SchemaFor
 from jobs_lint.kubernetes.additions import Additions
 from jobs_lint.kubernetes.pods import Container, Pod
-from jobs_lint.kubernetes.workloads import PodGroup, Variables, Workload
+from jobs_lint.kubernetes.workloads import KueueSupport, PodGroup, PodSet, Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import OPERATOR, Release
@@ -66,6 +66,7 @@ class Replica(PodGroup):
 class TrainingJob(Workload):
     """Each kind is a subclass, which states its facts."""
 
+    kueue_support = KueueSupport.OPTIONAL
     success_condition = "Succeeded"
 
     replica_key: str
@@ -103,6 +104,21 @@ class TrainingJob(Workload):
             and len(self.all_replicas) == len(self.replica_map.fields)
             and all(map(self.is_role, self.replicas))
         )
+
+    @property
+    def queue(self) -> Node:
+        schedulers = self.run_policy.get("schedulingPolicy", "queue")
+        return schedulers if self.kueue_queue.absent and not schedulers.absent else self.kueue_queue
+
+    @property
+    def priority_class(self) -> Node:
+        return self.run_policy.get("schedulingPolicy", "priorityClass")
+
+    @property
+    def pod_sets(self) -> list[PodSet]:
+        """Kueue passes over a role that is not spelt as the operator spells it, and has its own default count."""
+        known = (replica for replica in self.all_replicas if replica.node.name in self.roles)
+        return [PodSet(replica, number_at(replica.node["replicas"], 1), replica.pod) for replica in known]
 
     def parts(self) -> Iterator[View]:
         yield from self.all_replicas

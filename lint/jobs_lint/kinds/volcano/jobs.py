@@ -45,6 +45,10 @@ class VolcanoJob(Workload):
         listed = self.spec["tasks"]
         return not listed.open and 0 < len(listed.items) == len(self._by_name)
 
+    @property
+    def queue(self) -> Node:
+        return self.spec["queue"]
+
     def parts(self) -> Iterator[View]:
         yield from self.tasks
         yield from super().parts()
