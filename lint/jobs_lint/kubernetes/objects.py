@@ -7,8 +7,14 @@ from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import GroupKind, Origin, Resource
 
 SERVICE, NAMESPACE = GroupKind("", "Service"), GroupKind("", "Namespace")
-CONFIG_MAP = GroupKind("", "ConfigMap")
+CONFIG_MAP, SECRET = GroupKind("", "ConfigMap"), GroupKind("", "Secret")
 CLAIM, PERSISTENT_VOLUME = GroupKind("", "PersistentVolumeClaim"), GroupKind("", "PersistentVolume")
+PRIORITY_CLASS = GroupKind("scheduling.k8s.io", "PriorityClass")
+RUNTIME_CLASS = GroupKind("node.k8s.io", "RuntimeClass")
+KUEUE_GROUP = "kueue.x-k8s.io"
+LOCAL_QUEUE = GroupKind(KUEUE_GROUP, "LocalQueue")
+WORKLOAD_PRIORITY_CLASS = GroupKind(KUEUE_GROUP, "WorkloadPriorityClass")
+VOLCANO_QUEUE = GroupKind("scheduling.volcano.sh", "Queue")
 
 
 def group_of(api_version: str) -> str:

@@ -12,6 +12,7 @@ from jobs_lint.views.lookups import Lookup, Scope
 if TYPE_CHECKING:
     from jobs_lint.kubernetes.machines import Machine
     from jobs_lint.kubernetes.objects import KubernetesObject
+    from jobs_lint.kubernetes.references import Reference
 
 R = TypeVar("R", bound="Resource")
 
@@ -52,6 +53,21 @@ class Neighbours(Protocol):
 
     def names(self, kind: type[R], within: Scope) -> Collection[str]:
         """The names of such objects in the nearest scope that has any. An unknown name is empty."""
+
+    def names_in(self, kind: GroupKind, namespace: str = "") -> Iterator[str]:
+        """The known names of the objects that may be in a namespace, nearest first. With none given, in any."""
+
+    def names_near(self, kind: GroupKind, name: str, namespace: str = "") -> set[str]:
+        """Those of `names_in` that this name is one slip from."""
+
+    def unnamed(self, kind: GroupKind) -> "Lookup[KubernetesObject]":
+        """The objects whose name is unknown."""
+
+    def is_generated(self, kind: GroupKind, name: str) -> bool:
+        """Whether a kustomize generator, or an object such as an ExternalSecret, may write this Secret or ConfigMap."""
+
+    def is_from_kubectl(self, kind: GroupKind) -> bool:
+        """Whether the cluster file has objects of this kind from a live cluster, and not only from manifests."""
 
     def labelled(self, kind: type[R], labels: Mapping[str, str | None]) -> Lookup[R]:
         """The objects that write all these labels on themselves or on their pods. None stands for any value."""
@@ -128,6 +144,11 @@ class Resource(View):
     def anchor(self) -> Node:
         """Where to report a fault whose own place is in another object."""
         return self.node
+
+    @property
+    def references(self) -> "Sequence[Reference]":
+        """The other objects that it names, and the keys that it reads in them."""
+        return ()
 
     def is_replaced(self, node: Node) -> bool:
         """Whether it is a template, and every object that is seen to use it brings its own value for this one."""

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from textwrap import dedent
 from typing import NamedTuple
 
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.slips import SlipIndex
 from jobs_lint.syntax.extents import Extent
 from jobs_lint.views.base import GroupKind, Resource
 from jobs_lint.workspace.facets import Facet
@@ -26,6 +27,12 @@ class Entry:
 
     def mentions(self, word: str) -> bool:
         return self.extent.source.text.find(word, self.extent.start, self.extent.end) >= 0
+
+    def may_be_of_kind(self, kind: str) -> bool:
+        """`imagePullSecrets` and `ConfigMapList` are other words, and a parse is dear."""
+        if not self.mentions(kind):
+            return False
+        return bool(_whole_word(kind).search(self.extent.source.text, self.extent.start, self.extent.end))
 
     @cached_property
     def plain_header(self) -> Header | None:
@@ -57,6 +64,7 @@ class Index:
         self._entries, self._registry, self._is_patched = entries, registry, is_patched
         self._by_name: dict[GroupKind, dict[str, Namesakes]] = {}
         self._by_namespace: dict[GroupKind, dict[str, list[Reference]]] = {}
+        self._slips: dict[GroupKind, SlipIndex] = {}
         self._by_value: dict[tuple[Facet, str], dict[str, list[Reference]]] = {}
 
     def by_name(self, identity: GroupKind) -> dict[str, Namesakes]:
@@ -77,6 +85,11 @@ class Index:
             self._by_namespace[identity] = namespaces
         return self._by_namespace[identity]
 
+    def slips(self, identity: GroupKind) -> SlipIndex:
+        if identity not in self._slips:
+            self._slips[identity] = SlipIndex(self.by_name(identity))
+        return self._slips[identity]
+
     def by_value(self, facet: Facet, key: str) -> dict[str, list[Reference]]:
         """The objects that have this key in a facet, by their value for it."""
         if (facet, key) not in self._by_value:
@@ -88,9 +101,9 @@ class Index:
 
     def _of_kind(self, identity: GroupKind) -> Iterator[Reference]:
         # A Kubernetes object spells out its kind. Any document may be of a kind that is told by its content.
-        word = "" if any(kind.identity == identity for kind in self._registry.content_kinds) else identity.kind
+        is_told_by_content = any(kind.identity == identity for kind in self._registry.content_kinds)
         for entry in self._entries:
-            if entry.mentions(word):
+            if is_told_by_content or entry.may_be_of_kind(identity.kind):
                 references = (Reference(entry, *numbered) for numbered in enumerate(self._headers(entry, identity)))
                 yield from (reference for reference in references if reference.header.identity == identity)
 
@@ -113,3 +126,9 @@ class Index:
 
 def header_of(item: Resource) -> Header:
     return Header(item.identity, item.name.text, item.namespace.text if isinstance(item, KubernetesObject) else "")
+
+
+@cache
+def _whole_word(kind: str) -> re.Pattern[str]:
+    word = re.escape(kind)
+    return re.compile(rf"{word}(?<![A-Za-z]{word})(?![A-Za-z])")

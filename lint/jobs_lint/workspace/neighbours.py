@@ -5,23 +5,31 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import chain, islice
 from typing import Any
 
+from jobs_lint.kinds.data_objects import SECRET_MAKERS, made_secrets
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.kubernetes.machines import Machine
-from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.objects import SECRET, KubernetesObject
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import GroupKind, R, Resource
 from jobs_lint.views.lookups import Lookup, Scope, nothing
 from jobs_lint.workspace.cluster.choice import ClusterChoice
 from jobs_lint.workspace.facets import UNKNOWN_VALUE, Facet, scaled_object, selected_labels, written_labels
+from jobs_lint.workspace.generators import Generated
 from jobs_lint.workspace.index import Index, Reference, header_of
 
 
 class FileNeighbours:
     def __init__(
-        self, path: str, index_of: Callable[[Scope], Index], registry: Registry, choice: ClusterChoice
+        self,
+        path: str,
+        index_of: Callable[[Scope], Index],
+        registry: Registry,
+        choice: ClusterChoice,
+        generated: Callable[[], Generated],
     ) -> None:
         self._path, self._index_of, self._registry = path, index_of, registry
         self._choice, self._cluster = choice, choice.cluster
+        self._generated = generated
         self._looked_up: dict[int, Resource] = {}
 
     @property
@@ -82,6 +90,35 @@ class FileNeighbours:
                 return ChainMap(*found)
         return ()
 
+    def names_in(self, kind: GroupKind, namespace: str = "") -> Iterator[str]:
+        seen = {""}
+        for scope in Scope:
+            for reference in chain.from_iterable(_in_namespace(self._index_of(scope).by_namespace(kind), namespace)):
+                if (name := reference.header.name) not in seen and self._counts(reference, scope):
+                    seen.add(name)
+                    yield name
+
+    def names_near(self, kind: GroupKind, name: str, namespace: str = "") -> set[str]:
+        near = {one for scope in Scope for one in self._index_of(scope).slips(kind).near(name)}
+        return {one for one in near if self.named(kind, one, namespace).may_exist}
+
+    def unnamed(self, kind: GroupKind) -> Lookup[KubernetesObject]:
+        return self._lookup(
+            KubernetesObject, lambda index: chain.from_iterable(index.by_name(kind).get("", {}).values())
+        )
+
+    def is_generated(self, kind: GroupKind, name: str) -> bool:
+        if not self._generated().isdisjoint(((kind, name), (kind, UNKNOWN_VALUE))):
+            return True
+        return kind == SECRET and (
+            self._making(name).may_exist or self._making(UNKNOWN_VALUE).within(Scope.FOLDER).may_exist
+        )
+
+    def is_from_kubectl(self, kind: GroupKind) -> bool:
+        references = chain.from_iterable(self._index_of(Scope.CLUSTER).by_namespace(kind).values())
+        dumps = self._cluster.dumps if self._cluster else ()
+        return any(reference.entry.extent.source.path in dumps for reference in references)
+
     def labelled(self, kind: type[R], labels: Mapping[str, str | None]) -> Lookup[R]:
         def has_them_all(reference: Reference) -> bool:
             pairs = reference.entry.pairs(written_labels)[reference.position]
@@ -106,6 +143,13 @@ class FileNeighbours:
         return self._lookup(
             KubernetesObject, lambda index: chain.from_iterable(_having(index, scaled_object, kind, name))
         )
+
+    def _making(self, secret: str) -> Lookup[KubernetesObject]:
+        def references(index: Index) -> Iterator[Reference]:
+            for word in SECRET_MAKERS:
+                yield from index.by_value(made_secrets, word).get(secret, ())
+
+        return self._lookup(KubernetesObject, references)
 
     def _is_complete(self, identities: Sequence[GroupKind]) -> bool:
         """An object whose name a template decides may be any."""
@@ -138,6 +182,10 @@ class FileNeighbours:
                     yield item
 
         return Lookup(search, is_complete=is_complete)
+
+
+def _in_namespace(by_namespace: Mapping[str, list[Reference]], namespace: str) -> Iterable[list[Reference]]:
+    return [by_namespace.get(one, []) for one in (namespace, "")] if namespace else by_namespace.values()
 
 
 def _having(index: Index, facet: Facet, key: str, value: str | None) -> Collection[list[Reference]]:

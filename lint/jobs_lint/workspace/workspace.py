@@ -22,6 +22,7 @@ from jobs_lint.views.lookups import Scope
 from jobs_lint.workspace.cluster.choice import ClusterChoice
 from jobs_lint.workspace.cluster.reading import Cluster
 from jobs_lint.workspace.files import open_quietly
+from jobs_lint.workspace.generators import Generated, generated_by
 from jobs_lint.workspace.index import Entry, Index
 from jobs_lint.workspace.loading import Loaded, load
 from jobs_lint.workspace.neighbours import FileNeighbours
@@ -45,6 +46,7 @@ class Workspace:
         self._repository = cache(lambda root: Tree([root], in_git=True))
         self._overlays = cache(self._read_overlays)
         self._overlays_for = cache(self._find_overlays)
+        self._generated_by = cache(generated_by)
         self._entries_on_disk = cache(self._read_entries)
         self._file_index = lru_cache(maxsize=4)(lambda source: self._index(self._entries(source)))
         self._folder_index = cache(lambda folder: self._index_of_files(self._tree_around(folder).files_in(folder)))
@@ -55,7 +57,7 @@ class Workspace:
     def load(self, extent: Extent, adjust: Adjustment | None = None) -> Loaded:
         source, choice = extent.source, self._cluster_for(extent.source.path)
         index_of = partial(self._index_around, source, choice.cluster)
-        neighbours = FileNeighbours(source.path, index_of, self.registry, choice)
+        neighbours = FileNeighbours(source.path, index_of, self.registry, choice, partial(self._generated, source))
         return load(extent, self.registry, self._targets_for(source.path), neighbours, adjust)
 
     def adjustment(self, path: str) -> Adjustment | None:
@@ -72,6 +74,10 @@ class Workspace:
     def _read_overlays(self, tree: Tree, kustomizations: frozenset[str]) -> OverlayGraph:
         manifests = (open_quietly(path) for path in tree.files if path.endswith((".yaml", ".yml")))
         return overlays_among(kustomizations, filter(None, manifests), self.registry, open_quietly)
+
+    def _generated(self, source: Source) -> Generated:
+        folder = os.path.dirname(source.path)
+        return self._generated_by(self._tree_around(folder).kustomizations_for(folder))
 
     def _index_around(self, source: Source, cluster: Cluster | None, scope: Scope) -> Index:
         if scope is Scope.CLUSTER:

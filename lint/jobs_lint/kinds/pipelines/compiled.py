@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from jobs_lint.kinds.pipelines.graphs import Graph, Link, Port, Ports, Task
+from jobs_lint.kinds.pipelines.references import constant_of, executor_references
 from jobs_lint.kinds.records import ANY_VERSION, ContentKind, Held, KindRecord, Markers, SchemaFor, Version
-from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.objects import CLAIM, KubernetesObject
 from jobs_lint.kubernetes.pods import Program
+from jobs_lint.kubernetes.references import Reference
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, definition
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.scalars import GO_YAML_3, PYYAML
@@ -55,6 +57,11 @@ class Pipeline(Resource):
                 yield from component.tasks
             elif container := component.executor["container"]:
                 yield Program(container, self)
+
+    def may_make_claim(self, name: str) -> bool:
+        """Whether a `CreatePVC` task has this name, or one that is not a constant."""
+        given = (task.node.get("inputs", "parameters", "pvc_name") for one in self.reachable for task in one.tasks)
+        return any(argument and constant_of(argument).text in (name, "") for argument in given)
 
     @cached_property
     def caching_components(self) -> set[int]:
@@ -127,6 +134,14 @@ class Platform(Resource):
     @property
     def pipeline(self) -> Pipeline | None:
         return self._pipeline or self.neighbours.every(Pipeline).within(Scope.FILE).found
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        """Without the claims that the pipeline makes itself."""
+        found = [one for executor in self.executors.entries for one in executor_references(executor, self)]
+        claims = {one.name.text for one in found if one.kind == CLAIM}
+        made = set(filter(pipeline.may_make_claim, claims)) if claims and (pipeline := self.pipeline) else ()
+        return [one for one in found if not (one.kind == CLAIM and one.name.text in made)]
 
 
 class PipelineVersion(KubernetesObject):
