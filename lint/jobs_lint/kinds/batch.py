@@ -11,7 +11,7 @@ from jobs_lint.syntax.amendments import mapping_in_place_of
 from jobs_lint.syntax.nodes import Cause, Node, Unknown
 from jobs_lint.targets import KUBERNETES
 from jobs_lint.views.base import Origin, View
-from jobs_lint.views.numbers import Number, number_at
+from jobs_lint.views.numbers import Number, at_most, number_at
 
 FAMILY = "Kubernetes"
 _MIN_PARALLELISM = "kueue.x-k8s.io/job-min-parallelism"
@@ -101,6 +101,17 @@ class JobSpec(PodGroup):
 
     def injected_variables(self, container: Container, index: int = 0) -> Variables:
         return {"JOB_COMPLETION_INDEX": Injected(str(index))} if self.is_indexed else {}
+
+    @property
+    def count_at_once(self) -> Number | None:
+        """Only pods that have names for each other are taken to wait for each other. Others can take turns."""
+        return self.count if self.is_indexed and self.pod.spec["subdomain"] else at_most(1, self.count)
+
+    @property
+    def added_labels(self) -> dict[str, str | None]:
+        name = None if self.is_scheduled else self.job.name.string
+        labels = {"job-name": name, "controller-uid": None}
+        return labels | {"batch.kubernetes.io/job-name": name} if self.targets.kubernetes >= (1, 27) else labels
 
     def host_name(self, index: int) -> str | None:
         subdomain = self.pod.spec["subdomain"]

@@ -1,9 +1,10 @@
 """JobSet, by itself or as the template in one of Trainer's runtimes."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from jobs_lint.kinds.batch import FAMILY, GivenName, JobSpec, given_name, overwritten
+from jobs_lint.kinds.jobset_order import completed_before
 from jobs_lint.kinds.records import KindRecord, Version
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import KueueSupport, PodSet, Variables, Workload
@@ -11,7 +12,7 @@ from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
 from jobs_lint.syntax.nodes import Cause, Node, Unknown
 from jobs_lint.targets import RANGES, TRAINER, Targets
 from jobs_lint.views.base import Origin, View
-from jobs_lint.views.numbers import Number, number_at
+from jobs_lint.views.numbers import Number, at_most, number_at
 
 ANCESTOR_LABEL = "trainer.kubeflow.org/trainjob-ancestor-step"
 
@@ -66,6 +67,31 @@ class ReplicatedJob(JobSpec):
     def injected_variables(self, container: Container, index: int = 0) -> Variables:
         per_job = self.pods_per_job.value if self.pods_per_job else 0
         return super().injected_variables(container, index % per_job if per_job else index)
+
+    @property
+    def are_peers(self) -> bool:
+        """Whether its pods have names for each other."""
+        return self.is_indexed and self.jobset.has_host_names is True
+
+    @property
+    def count_at_once(self) -> Number | None:
+        return self.count_at_larger_factor if self.are_peers else at_most(1, self.count)
+
+    @property
+    def stage(self) -> Hashable:
+        """The jobs that must have ended before it starts. One that may end before the next starts is by itself."""
+        order = self.jobset.node.get("startupPolicy", "startupPolicyOrder")
+        takes_turns = order.unknown or order.text == "InOrder" or self.ancestor.text.endswith("initializer")
+        awaited = None if takes_turns or not self.are_peers else completed_before(self.jobset.node, self.entry)
+        return self if awaited is None else awaited
+
+    @property
+    def added_labels(self) -> dict[str, str | None]:
+        return self.labels_under(self.jobset.name)
+
+    def labels_under(self, jobset_name: Node) -> dict[str, str | None]:
+        prefix = "jobset.sigs.k8s.io/"
+        return {f"{prefix}jobset-name": jobset_name.string, f"{prefix}replicatedjob-name": self.name.string}
 
     def host_name(self, index: int) -> str | None:
         if not (self.pods_per_job and self.pods_per_job.value):

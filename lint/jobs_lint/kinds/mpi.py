@@ -17,7 +17,7 @@ from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import HostFile, Injected, KueueSupport, Variables
 from jobs_lint.schemas.shapes import MPI_OPERATOR, Consumer, SchemaRelease, Shape, definition
 from jobs_lint.targets import OPERATOR, Targets
-from jobs_lint.views.numbers import Number, number_at
+from jobs_lint.views.numbers import Number, at_most, number_at
 
 _CONFIG_MOUNT = {"mpi-job-config": "/etc/mpi"}
 _HOST_FILE = Injected("/etc/mpi/hostfile")
@@ -51,6 +51,12 @@ class MPIJob(TrainingJob):
     @abstractmethod
     def launcher_variables(self) -> Variables:
         """What the operator appends to the launcher's first container."""
+
+    def workers_at_once(self, count: Number | None) -> Number | None:
+        """Elastic Horovod starts on the workers that it discovers."""
+        launcher = self.replicas.get("Launcher")
+        words = launcher.main_container.words if launcher and launcher.main_container else []
+        return at_most(1, count) if any("--host-discovery-script" in word.text for word in words) else count
 
     @property
     def host_file(self) -> HostFile | None:
@@ -90,6 +96,10 @@ class MPIJobV1(MPIJob, OperatorJob):
 
     def launcher_variables(self) -> Variables:
         return {"OMPI_MCA_orte_default_hostfile": _HOST_FILE, "OMPI_MCA_plm_rsh_agent": Injected("/etc/mpi/kubexec.sh")}
+
+    def init_container_for(self, role: str) -> dict[str, object] | None:
+        limits = {"cpu": "100m", "memory": "512Mi", "ephemeral-storage": "5Gi"}
+        return {"name": "kubectl-delivery", "resources": {"limits": limits}} if role == "Launcher" else None
 
     def host_name(self, role: str, index: int) -> None:
         """It makes no Services: the launcher reaches the workers through `kubectl exec`."""

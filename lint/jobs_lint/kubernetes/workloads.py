@@ -1,7 +1,7 @@
 """The questions that every kind of job answers, so that a rule is written once for all of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -52,6 +52,30 @@ class PodGroup(View):
     def largest_count(self) -> Number | None:
         """How many pods there are when the job has grown as far as it may."""
         return self.count
+
+    @property
+    def count_at_once(self) -> Number | None:
+        """How many of its pods must run at the same time for the job to get anywhere. None if that is unknown."""
+        return self.count
+
+    @property
+    def stage(self) -> Hashable:
+        """Equal for the groups of a job that must be up together."""
+        return None
+
+    @property
+    def added_init_containers(self) -> Sequence[Container]:
+        """Those that the controller appends by default, and `pod` does not show."""
+        return ()
+
+    @property
+    def added_labels(self) -> Mapping[str, str | None]:
+        """Some that the controller gives its pods. None stands for a value that varies or is unknown."""
+        return {}
+
+    def added_port(self, container: Container) -> int | None:
+        """The port that the controller certainly declares on a container."""
+        return None
 
     @property
     def sample_indexes(self) -> list[int]:

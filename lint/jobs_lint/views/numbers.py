@@ -21,5 +21,9 @@ def number_at(node: Node, default: int | None = None) -> Number | None:
     return Number(int(node.text), node) if is_count(node.text) else None
 
 
+def at_most(most: int, number: Number | None) -> Number | None:
+    return number and Number(min(number.value, most), number.node)
+
+
 def is_count(text: str) -> bool:
     return text.isascii() and text.isdecimal() and len(text) < 19

@@ -1,5 +1,6 @@
 """The pods that a TrainJob gets from each job of its runtime."""
 
+from collections.abc import Hashable
 from functools import reduce
 
 from jobs_lint.kinds.jobset import ReplicatedJob
@@ -10,7 +11,7 @@ from jobs_lint.kinds.trainer.trees import built_at, with_fields
 from jobs_lint.kinds.trainer.variables import plugin_variables
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Injected, PodGroup, Variables, Workload
-from jobs_lint.views.numbers import number_at
+from jobs_lint.views.numbers import Number, at_most, number_at
 
 
 class UnknownStep(PodGroup):
@@ -56,6 +57,18 @@ class Step(PodGroup):
         rank = Injected(str(self._position(index)[1])) if self.source.is_indexed else Injected()
         variables = plugin_variables(self.plan, self.source, container.name.text, rank)
         return {"JOB_COMPLETION_INDEX": rank, **variables} if self.source.is_indexed else variables
+
+    @property
+    def count_at_once(self) -> Number | None:
+        return self.count if self.source.are_peers else at_most(1, self.count)
+
+    @property
+    def stage(self) -> Hashable:
+        return self.source.stage
+
+    @property
+    def added_labels(self) -> dict[str, str | None]:
+        return self.source.labels_under(self.plan.job.name)
 
     def host_name(self, index: int) -> str | None:
         return self.source.host_name_under(self.plan.job.name, *self._position(index))

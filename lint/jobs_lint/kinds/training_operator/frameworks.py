@@ -3,6 +3,7 @@
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import Injected, KueueSupport, Variables
+from jobs_lint.views.numbers import Number, at_most
 
 
 class TFJob(OperatorJob):
@@ -12,6 +13,10 @@ class TFJob(OperatorJob):
     default_port = ("tfjob-port", 2222)
     deciders = ("Chief", "Master", "Worker")
     any_role = True
+
+    def workers_at_once(self, count: Number | None) -> Number | None:
+        is_dynamic = self.spec["enableDynamicWorker"]
+        return at_most(1, count) if is_dynamic.unknown or is_dynamic.value is True else count
 
     def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
         is_distributed = (count := self.pod_count) and count.value > 1

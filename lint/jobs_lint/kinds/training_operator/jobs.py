@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from jobs_lint.kinds.records import Markers, SchemaFor
+from jobs_lint.kinds.trainer.trees import built_at
 from jobs_lint.kubernetes.additions import Additions
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import KueueSupport, PodGroup, PodSet, Variables, Workload
@@ -52,6 +53,28 @@ class Replica(PodGroup):
     def largest_count(self) -> Number | None:
         return self.job.largest_count(self)
 
+    @property
+    def count_at_once(self) -> Number | None:
+        return self.job.workers_at_once(self.count) if self.role == "Worker" else self.count
+
+    @cached_property
+    def added_init_containers(self) -> list[Container]:
+        fields = self.job.init_container_for(self.role)
+        return [Container(built_at(self.key, fields), self.pod, is_init=True)] if fields else []
+
+    @property
+    def added_labels(self) -> dict[str, str | None]:
+        from jobs_lint.kinds.training_operator.labels import operator_labels  # which needs every kind of job
+
+        return operator_labels(self)
+
+    def added_port(self, container: Container) -> int | None:
+        if not self.job.default_port or container is not self.main_container:
+            return None
+        (name, number), ports = self.job.default_port, container.node["ports"]
+        may_have_it = ports.open or any(port["name"].unknown or port["name"].text == name for port in ports)
+        return None if may_have_it else number
+
     def injected_variables(self, container: Container, index: int = 0) -> Variables:
         if (container, index) not in self._injected:  # many rules ask
             self._injected[container, index] = (
@@ -74,6 +97,7 @@ class TrainingJob(Workload):
     container_name = ""  # the name that the training container must have, if any
     deciders: tuple[str, ...] = ()  # the first of these roles that exists decides when the job has succeeded
     single_roles: tuple[str, ...] = ()  # these must have exactly one replica
+    default_port: tuple[str, int] | None = None  # the name and number of the port that it gives each pod
     scales_from: Release | None = None  # the first release with a scale subresource
     any_role = False  # roles of the author's own are allowed, and letter case is corrected
 
@@ -175,6 +199,19 @@ class TrainingJob(Workload):
     def supplied_volumes(self, role: str) -> tuple[str, ...]:
         return ()
 
+    def workers_at_once(self, count: Number | None) -> Number | None:
+        """An elastic job starts with its least number of Workers."""
+        policy = self.spec["elasticPolicy"]
+        least = policy["maxReplicas"] if policy["minReplicas"].absent else policy["minReplicas"]
+        if least.absent:
+            return count
+        bound = number_at(least)
+        return min(count, bound, key=lambda one: one.value) if count and bound else None
+
+    def init_container_for(self, role: str) -> dict[str, object] | None:
+        """The one that the operator appends to a role's pods, unless an administrator has replaced it."""
+        return None
+
     def variables_for(self, replica: Replica, container: Container, index: int) -> Variables:
         return {}
 
@@ -186,7 +223,6 @@ class OperatorJob(TrainingJob):
     """A job that the training operator runs: any but the MPI operator's."""
 
     target = OPERATOR
-    default_port: tuple[str, int] | None = None  # the name and number of the port that it gives each pod
 
     def port_of(self, role: str) -> str | None:
         """The port that the operator tells the other pods to reach a role at."""

@@ -60,6 +60,12 @@ class PyTorchJob(OperatorJob):
         grows = replica.role == "Worker" and self.elastic_policy["metrics"]
         return self.bound("maxReplicas") if grows else replica.count
 
+    def init_container_for(self, role: str) -> dict[str, object] | None:
+        if role != "Worker" or "Master" not in self.replicas or self.release < (1, 4):
+            return None
+        resources = {"requests": {"cpu": "50m", "memory": "10Mi"}, "limits": {"cpu": "100m", "memory": "20Mi"}}
+        return {"name": "init-pytorch", "resources": resources}
+
     @property
     def main_containers(self) -> list[Container]:
         return [container for replica in self.all_replicas if (container := replica.main_container)]

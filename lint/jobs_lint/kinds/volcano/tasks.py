@@ -1,5 +1,6 @@
 """A job's tasks, after the webhook's defaults."""
 
+from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -69,6 +70,21 @@ class Task(PodGroup):
         if least and least.value == 0:
             return self.count
         return Number(least.value * size.value, least.node) if least and size else None
+
+    @property
+    def count_at_once(self) -> Number | None:
+        """Its share of the gang. The tasks' own minimums count only if the job's is at least their sum."""
+        gang, shares, pods = self.job.minimum, self.job.task_minimums, self.job.pod_count
+        if not (gang and shares and pods and self.count and self.minimum):
+            return None
+        left_to_it = Number(max(gang.value - (pods.value - self.count.value), 0), gang.node)
+        least = self.minimum if gang.value >= shares.value and self.minimum.value >= left_to_it.value else left_to_it
+        return min(least, self.count, key=lambda number: number.value)
+
+    @property
+    def stage(self) -> Hashable:
+        """The tasks that it depends on may have ended."""
+        return self if self.dependencies.items or self.dependencies.open else None
 
     @property
     def restart_policy(self) -> str | None:
