@@ -21,7 +21,6 @@ NEEDS_A_CONTROLLER = {
     "generated-name-too-long/bad-train-job",
     "undefined-volume/bad-unpatched",
     "invalid-value/bad-dependency",
-    "invalid-value/bad-jobset",
     "invalid-exclusive-placement/bad",
 }
 CASES = [
@@ -35,14 +34,20 @@ CASES = [
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     folder = Path(os.environ["JOBS_LINT_CRDS"])
-    files = [*folder.glob("training-operator-v1.9*/*.json"), *folder.glob("trainer-v2.3*/*.json")]
+    releases = ("training-operator-v1.9", "trainer-v2.3", "jobset-v0.12")
+    files = [path for release in releases for path in folder.glob(f"{release}*/*.json")]
     with running(tmp_path_factory.mktemp("cluster"), [json.loads(path.read_text()) for path in files]) as cluster:
         yield cluster
 
 
 def with_its_pods(item):
-    """An object, and then the pods and services that the training operator would make for it."""
+    """An object, and then what JobSet or the training operator would make for it."""
     yield item
+    for job in item["spec"].get("replicatedJobs", ()):
+        spec = {"completionMode": "Indexed", **job["template"]["spec"]}
+        spec["template"]["spec"].setdefault("restartPolicy", "OnFailure")
+        metadata = {"name": f"{item['metadata']['name']}-{job['name']}-0"}
+        yield {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": spec}
     for role, replica in item["spec"].get("pytorchReplicaSpecs", {}).items():
         template, name = replica["template"], f"{item['metadata']['name']}-{role.lower()}-0"
         metadata = {**template.get("metadata", {}), "name": name}

@@ -207,6 +207,17 @@ def test_long_name_is_reported_on_its_longest_part(pin):
 def test_faults_of_the_child_jobs():
     assert rules_in(jobset({"name": "a", "template": {}})) == ["missing-field"]
     assert rules_in(jobset(job(None), job(None))) == ["duplicate-name"]
+    assert rules_in(jobset(job(metadata={"labels": {"team": "a b"}}))) == ["invalid-metadata"]
+    assert rules_in(jobset(job(metadata={"annotations": {"a b": "c"}}))) == ["invalid-metadata"]
+    assert rules_in(jobset(job(metadata={"name": "Not_Used"}))) == []
+
+
+def test_prefix_of_a_generated_name():
+    def prefixed(prefix):
+        return rules_in(named(jobset(job()), None, generateName=prefix))
+
+    assert [prefixed(prefix) for prefix in ("a-", "a", UNKNOWN)] == [[], [], []]
+    assert prefixed("a_b-") == prefixed("a.") == ["invalid-metadata"]
 
 
 def test_jobset_replaces_the_subdomain_only_with_host_names_on():

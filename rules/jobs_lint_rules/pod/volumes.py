@@ -87,6 +87,11 @@ def _distinct_files(projected: Node) -> Problem | None:
     return None
 
 
+_DATA_SOURCE: Rows = {
+    "": needs("apiGroup", unless("kind", "PersistentVolumeClaim")),
+    "name|kind": required,
+    "apiGroup": SUBDOMAIN,
+}
 CLAIM: Rows = {
     "metadata.labels": labels,
     "metadata.annotations": annotations,
@@ -95,14 +100,13 @@ CLAIM: Rows = {
     "spec.accessModes.*": one_of("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod", even_empty=True),
     "spec.volumeMode": one_of("Filesystem", "Block", even_empty=True),
     "spec.storageClassName|volumeAttributesClassName": SUBDOMAIN,
-    "spec.dataSource|dataSourceRef": needs("apiGroup", unless("kind", "PersistentVolumeClaim")),
-    "spec.dataSource|dataSourceRef.name|kind": required,
-    "spec.dataSource|dataSourceRef.apiGroup": SUBDOMAIN,
+    **under("spec.dataSourceRef", _DATA_SOURCE),
     **under("spec.selector", LABEL_SELECTOR),
 }
 _CLAIM_TEMPLATE: Rows = {
     **CLAIM,
     "metadata.name|namespace": forbidden("cannot be set on a claim template", "remove it"),
+    **under("spec.dataSource", _DATA_SOURCE),  # a claim by itself drops one that it does not know
 }
 _SOURCES: Rows = {
     "": at_most_one_block,

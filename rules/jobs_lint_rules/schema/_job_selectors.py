@@ -43,23 +43,30 @@ def _manual(job: JobSpec) -> Iterator[Problem]:
 
 
 def _generated_labels(job: JobSpec) -> Iterator[Problem]:
-    name, count = job.base_name, 2 if job.targets.kubernetes >= _PREFIXED_SINCE else 1
-    # In a CronJob, the label is wrong for some Job whatever it says.
-    names = {name.text + suffix for suffix in job.name_suffixes} if name else set()
+    count = 2 if job.targets.kubernetes >= _PREFIXED_SINCE else 1
     for key in (*_NAME_LABELS[:count], *_UID_LABELS[:count]):
         label = job.pod.labels[key]
-        if label and (key in _UID_LABELS or job.is_scheduled or names - {label.text}):
+        # In a CronJob, the label is wrong for some Job whatever it says.
+        if label and (key in _UID_LABELS or job.is_scheduled or _names(job) - {label.text}):
             meant = "uid" if key in _UID_LABELS else "name"
             message = f"the label {code(key)} must hold the Job's own {meant}, so the Job is refused"
             yield Problem(label, message, "remove it: Kubernetes sets it")
 
 
 def _generated_selector(job: JobSpec) -> Iterator[Problem]:
+    """It is tested against the generated labels alone."""
     for key, place, operator, values in _terms(job.spec["selector"]):
-        if key not in (*_NAME_LABELS, *_UID_LABELS) and _fails(operator, values, None):
-            message = f"a Job makes its own selector, and is refused if that also asks for {code(key)}"
-            yield Problem(job.spec["selector"], message, "remove the selector", {place: "asked for here"})
+        labels = _names(job) if key in _NAME_LABELS else [None]
+        if key not in _UID_LABELS and any(_fails(operator, values, label) for label in labels):
+            message = f"a Job makes its own selector, and is refused if that also has this test of {code(key)}"
+            yield Problem(job.spec["selector"], message, "remove the selector", {place: "tested here"})
             return
+
+
+def _names(job: JobSpec) -> set[str]:
+    """Of its first and last Job. Empty if they are unknown."""
+    name = job.base_name
+    return {name.text + suffix for suffix in job.name_suffixes} if name else set()
 
 
 def _terms(selector: Node) -> Iterator[tuple[str, Node, str, list[Node]]]:

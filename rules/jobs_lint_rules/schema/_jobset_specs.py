@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.jobset import JobSetSpec
 from jobs_lint.kubernetes.names import is_service_name
-from jobs_lint.rule import Problem, code, suggest
+from jobs_lint.rule import Problem, Severity, code, suggest
 from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._jobsets import claim_templates, failure_rules
 from jobs_lint_rules._tables import Table, must
@@ -24,7 +24,14 @@ _JOBSET = Table(
 
 def jobset_spec_problems(jobset: JobSetSpec) -> Iterator[Problem]:
     yield from _JOBSET.problems(jobset.node)
-    for check in (_two_kinds_of_order, _undefined_jobs, _too_many_pods, _claim_policies, _sources_without_a_group):
+    for check in (
+        _two_kinds_of_order,
+        _undefined_jobs,
+        _negative_replicas,
+        _too_many_pods,
+        _claim_policies,
+        _sources_without_a_group,
+    ):
         yield from check(jobset)
 
 
@@ -43,6 +50,20 @@ def _undefined_jobs(jobset: JobSetSpec) -> Iterator[Problem]:
         if name and jobset.lacks_job(name.text):
             advice = suggest(name.text, (job.name.text for job in jobset.jobs))
             yield Problem(name, f"there is no replicated job {code(name.text)}", advice or "add that job")
+
+
+def _negative_replicas(jobset: JobSetSpec) -> Iterator[Problem]:
+    """JobSet numbers its Jobs by adding up the replicas before them, and a label cannot begin with `-`."""
+    counts = [job.replicas for job in jobset.jobs]
+    for position, count in enumerate(counts):
+        if count and count.value < 0:
+            following = counts[1] if position == 0 and len(counts) > 1 and jobset.lists_every_job else None
+            if following and following.value > 0:
+                message = f"replicas is {count.value}, so the next job's index is negative and its Jobs are refused"
+                yield Problem(count.node, message, "use 1 or more", {following.node: "the next job"})
+            else:
+                message = f"replicas is {count.value}, so no Job is made and the others are miscounted"
+                yield Problem(count.node, message, "use 1 or more", severity=Severity.WARNING)
 
 
 def _too_many_pods(jobset: JobSetSpec) -> Iterator[Problem]:
@@ -66,9 +87,13 @@ def _claim_policies(jobset: JobSetSpec) -> Iterator[Problem]:
 def _sources_without_a_group(jobset: JobSetSpec) -> Iterator[Problem]:
     """Go writes a missing `apiGroup` back as null, which the CRD refuses."""
     volumes = (volume for job in jobset.jobs for volume in job.pod.spec["volumes"])
-    claims = [*claim_templates(jobset), *(volume.get("ephemeral", "volumeClaimTemplate") for volume in volumes)]
-    for source in (claim.get("spec", field) for claim in claims for field in ("dataSource", "dataSourceRef")):
-        # Any other kind needs a group anyway, and is reported for that.
-        if source["kind"].text == "PersistentVolumeClaim" and source["apiGroup"].absent:
+    sources = [claim.get("spec", "dataSource") for claim in claim_templates(jobset)]
+    others = [claim.get("spec", "dataSourceRef") for claim in claim_templates(jobset)]
+    for spec in (volume.get("ephemeral", "volumeClaimTemplate", "spec") for volume in volumes):
+        others += [spec["dataSource"], spec["dataSourceRef"]]
+    # In these, any other kind needs a group anyway, and is reported for that.
+    sources += [source for source in others if source["kind"].text == "PersistentVolumeClaim"]
+    for source in sources:
+        if source and source["apiGroup"].absent:
             message = f"in a JobSet, a {code(source.name)} with no `apiGroup` is refused"
-            yield Problem(source, message, 'add `apiGroup: ""`')
+            yield Problem(source, message, 'add the group of its kind, or `apiGroup: ""` for a claim')

@@ -1,9 +1,12 @@
 """An object's apiVersion, kind and metadata."""
 
+import re
 from collections.abc import Iterator
 
 from jobs_lint.kinds.autoscaler import Autoscaler
+from jobs_lint.kinds.batch import JobSpec
 from jobs_lint.kinds.unserved import Unserved
+from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Problem, SetValue, Severity, code, dotted, listing, safe_fix
 from jobs_lint_rules._names import DNS_LABEL, QUALIFIED_NAME, SUBDOMAIN, annotations, label_problems
@@ -13,7 +16,7 @@ from jobs_lint_rules.groups import SCHEMA
 _METADATA = Table("ObjectMeta", {"namespace": DNS_LABEL, "annotations": annotations, "finalizers.*": QUALIFIED_NAME})
 
 
-@SCHEMA.rule(Severity.ERROR)
+@SCHEMA.rule(Severity.ERROR, supersedes=("invalid-job-name",))
 def invalid_metadata(item: Workload | Autoscaler) -> Iterator[Problem]:
     """An object's name, namespace, labels or annotations are not valid.
 
@@ -21,14 +24,28 @@ def invalid_metadata(item: Workload | Autoscaler) -> Iterator[Problem]:
     """
     yield from _METADATA.problems(item.metadata)
     yield from label_problems(item.metadata["labels"])
-    name = item.name
+    name, prefix = item.name, item.metadata["generateName"]
     if name.text:
         if problem := SUBDOMAIN(name):
             yield problem
         elif len(name.text) > item.longest_name:
             yield Problem(name, f"the name has {len(name.text)} characters", f"shorten it to {item.longest_name}")
-    elif not name.unknown and item.metadata["generateName"].absent and not item.context.wrapped:
+    elif prefix.text and not name.unknown and not is_subdomain(re.sub("-$", "a", prefix.text)):
+        message = f"generateName {code(prefix.text)} is not the start of a valid name"
+        yield Problem(prefix, message, "use lower-case letters, digits and `-`, in parts joined by `.`")
+    elif not name.unknown and prefix.absent and not item.context.wrapped:
         yield Problem(name, f"the {item.kind} has no name", "add `metadata.name` or `metadata.generateName`")
+
+
+@invalid_metadata.also
+def _of_a_job_template(job: JobSpec) -> Iterator[Problem]:
+    """Only its labels and annotations are copied to the Jobs."""
+    if job.template is job.resource.node:
+        return
+    metadata = job.template["metadata"]
+    yield from label_problems(metadata["labels"])
+    if problem := annotations(metadata["annotations"]):
+        yield problem
 
 
 @SCHEMA.rule(Severity.ERROR)

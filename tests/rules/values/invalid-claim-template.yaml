@@ -15,7 +15,8 @@
         accessModes: {good: [[ReadWriteOncePod]], bad: [null, [zzz], [ReadWriteOnce, ReadWriteOncePod]]}
         volumeMode: {good: [Block], bad: [block]}
         storageClassName|volumeAttributesClassName: {good: [a.b, ""], bad: [A]}
-        dataSource|dataSourceRef:
+        dataSource: {good: [{apiGroup: A, kind: Snapshot, name: ""}]}
+        dataSourceRef:
           with: {apiGroup: example.com, kind: Snapshot, name: a}
           name|kind: {bad: [""]}
           apiGroup: {good: [a.b], bad: [null, A]}

@@ -172,7 +172,7 @@
     good: [{metadata: {uid: a}, spec: {template: {metadata: {labels: {controller-uid: a}}}}}]
     spec:
       good: [{manualSelector: $X, selector: {matchLabels: {team: a}}}]
-      selector: {good: [{}, {matchLabels: {job-name: resnet}}], bad: [{matchLabels: {team: a}}]}
+      selector.matchLabels: {good: [{}, {job-name: resnet}, {controller-uid: $X}], bad: [{team: a}, {job-name: a}]}
       template.metadata.labels:
         good: [{job-name: resnet}, {job-name: $X}]
         bad: [{job-name: other}, {batch.kubernetes.io/job-name: other}, {controller-uid: a}]
@@ -280,7 +280,10 @@
     volumeClaimPolicies.0:
       good: [{templates: []}, {templates: $X}]
       bad: [{retentionPolicy: {whenDeleted: Retain}}]
-      templates.0.spec.dataSourceRef: *source
+      templates.0.spec:
+        dataSource|dataSourceRef: *source
+        dataSource: {bad: [{kind: VolumeSnapshot, name: a}]}
+    replicatedJobs.0|1.replicas: {good: [0], bad: [-1]}
 
 - jobset.spec:
     replicatedJobs.1.dependsOn.0:
