@@ -7,6 +7,7 @@ from jobs_lint.kinds.batch import FAMILY, GivenName, JobSpec, given_name, overwr
 from jobs_lint.kinds.jobset_order import completed_before
 from jobs_lint.kinds.records import KindRecord, Version
 from jobs_lint.kubernetes.pods import Container
+from jobs_lint.kubernetes.references import MadeClaim
 from jobs_lint.kubernetes.workloads import KueueSupport, PodSet, Variables, Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
 from jobs_lint.syntax.nodes import Cause, Node, Unknown
@@ -162,6 +163,12 @@ class JobSetSpec(View):
             return (policies,)
         return tuple(claim.get("metadata", "name") for policy in policies for claim in policy["templates"])
 
+    def made_claims(self, name: Node) -> list[MadeClaim]:
+        """Those of a JobSet of this name. Each is called after its template and the JobSet."""
+        templates = [claim for policy in self.node["volumeClaimPolicies"] for claim in policy["templates"]]
+        volumes = [(claim.get("metadata", "name").text, claim) for claim in templates]
+        return [MadeClaim(claim, volume, f"{volume}-" if volume else "", name.text) for volume, claim in volumes]
+
     def parts(self) -> Iterator[View]:
         """The views for its owner to offer to rules. The pods are not among them."""
         yield self
@@ -202,6 +209,10 @@ class JobSet(Workload):
     @property
     def pod_sets(self) -> list[PodSet]:
         return [PodSet(job, job.count_at_larger_factor, job.pod) for job in self.jobs]
+
+    @property
+    def made_claims(self) -> list[MadeClaim]:
+        return self.jobset.made_claims(self.jobset.name)
 
     def parts(self) -> Iterator[View]:
         yield from self.jobset.parts()

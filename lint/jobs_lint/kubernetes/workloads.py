@@ -3,10 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
-from jobs_lint.kubernetes.objects import KubernetesObject
+from jobs_lint.kubernetes.objects import (
+    CLAIM,
+    LOCAL_QUEUE,
+    PRIORITY_CLASS,
+    VOLCANO_QUEUE,
+    WORKLOAD_PRIORITY_CLASS,
+    KubernetesObject,
+)
+from jobs_lint.kubernetes.pod_references import pod_references
 from jobs_lint.kubernetes.pods import Container, Pod
+from jobs_lint.kubernetes.references import MadeClaim, Reference
 from jobs_lint.kubernetes.selectors import Site, field_ref_terms, pod_sites
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import View
@@ -170,6 +180,32 @@ class Workload(KubernetesObject, ABC):
     def pods(self) -> list[Pod]:
         """The pod templates that are written in this object. Pod rules visit these."""
         return [group.pod for group in self.groups]
+
+    @property
+    def made_claims(self) -> Sequence[MadeClaim]:
+        """The claims that its controller creates."""
+        return ()
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        """Each once, though several groups have it. The claims that it makes itself are left out."""
+        found: dict[object, Reference] = {}
+        for one in self._all_references():
+            if not (one.kind == CLAIM and any(claim.may_be_called(one.name.text) for claim in self.made_claims)):
+                found.setdefault(one.place, one)
+        return list(found.values())
+
+    def _all_references(self) -> Iterator[Reference]:
+        labels = self.queued_metadata["labels"]
+        named = (
+            (LOCAL_QUEUE, self.kueue_queue),
+            (VOLCANO_QUEUE, labels["volcano.sh/queue-name"] if self.queue.name == QUEUE_LABEL else self.queue),
+            (WORKLOAD_PRIORITY_CLASS, labels["kueue.x-k8s.io/priority-class"]),
+            (PRIORITY_CLASS, self.priority_class),
+        )
+        yield from (Reference(self, kind, name) for kind, name in named if name is not None and not name.absent)
+        for group in self.groups:
+            yield from pod_references(group.pod)
 
     def parts(self) -> Iterator[View]:
         for pod in self.pods:

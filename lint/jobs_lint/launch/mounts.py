@@ -62,9 +62,9 @@ class Mounts:
         if not volume or mount["subPath"].unknown or not mount["subPathExpr"].absent:
             return None
         inside = posixpath.join(mount["subPath"].text, posixpath.relpath(absolute, mount["mountPath"].text))
-        return self._in_volume(absolute, posixpath.normpath(inside), volume["configMap"])
+        return self._in_volume(absolute, posixpath.normpath(inside), volume["configMap"], mount)
 
-    def _in_volume(self, path: str, inside: str, source: Node) -> MountedFile | None:
+    def _in_volume(self, path: str, inside: str, source: Node, mount: Node) -> MountedFile | None:
         found = config_map(source["name"], self._container) if source else None
         if not found or inside == "." or any(node.open for node in source["items"].walk()):
             return None
@@ -78,7 +78,9 @@ class Mounts:
             mode = mode if paths[inside]["mode"].absent else paths[inside]["mode"]
         data, binary = found.node["data"], found.node["binaryData"]
         if key not in data.fields and key not in binary.fields:
-            return None if data.open or binary.open else MountedFile(path, found, source, exists=False)
+            # A key that the pod itself names, and needs, is at fault where it is named.
+            is_named = (source["items"].items or mount["subPath"].text) and source["optional"].value is not True
+            return None if data.open or binary.open or is_named else MountedFile(path, found, source, exists=False)
         bits = _DEFAULT_MODE if mode.absent else mode.integer
         return MountedFile(
             path, found, source, True, file_content(data[key]), None if bits is None else bits & 0o111 > 0

@@ -68,6 +68,11 @@ class Lookup(Generic[T]):
         return self.answer is Answer.ABSENT
 
     @property
+    def is_complete(self) -> bool:
+        """Whether a cluster file lists the kind, so that there are no objects but those that are searched."""
+        return self._widest is Scope.CLUSTER and self._is_complete()
+
+    @property
     def candidates(self) -> list[T] | None:
         """All that fit in the scope where the search ended, for a verdict that must hold for each. None if many."""
         met = list(islice(self._search(self.scope), _MOST_TURNED_DOWN + 1))
@@ -86,8 +91,7 @@ class Lookup(Generic[T]):
                 return Answer.FOUND, settled, Scope.CLUSTER
             if answer is not Answer.NOT_SEEN:
                 return answer, first, scope
-        is_absent = self._widest is Scope.CLUSTER and self._is_complete()
-        return Answer.ABSENT if is_absent else Answer.NOT_SEEN, None, self._widest
+        return Answer.ABSENT if self.is_complete else Answer.NOT_SEEN, None, self._widest
 
     def _the_clusters_own(self) -> T | None:
         """Of a repository's several definitions, only one can be in force."""

@@ -9,11 +9,14 @@ from jobs_lint.kinds.trainer.patches import PATCH_LISTS, read_patches
 from jobs_lint.kinds.trainer.plans import Plan
 from jobs_lint.kinds.trainer.runtimes import DEFAULT_RUNTIME_KIND, TRAINER_GROUP, ClusterRuntime, Runtime
 from jobs_lint.kinds.trainer.stock import stock_runtime
+from jobs_lint.kubernetes.objects import SECRET
+from jobs_lint.kubernetes.pod_references import container_references, pod_references
 from jobs_lint.kubernetes.pods import Container, Pod
+from jobs_lint.kubernetes.references import MadeClaim, Reference
 from jobs_lint.kubernetes.workloads import HostFile, KueueSupport, PodGroup, Workload
 from jobs_lint.syntax.nodes import Node, point
 from jobs_lint.targets import TRAINER
-from jobs_lint.views.base import Origin, View
+from jobs_lint.views.base import GroupKind, Origin, View
 from jobs_lint.views.lookups import Lookup, Scope, nothing
 from jobs_lint.views.numbers import Number, number_at
 
@@ -109,6 +112,26 @@ class TrainJob(Workload):
             return Plan(self, self.runtime)
         stock = stock_runtime(self.anchor, self.context) if self.runtime_kind == DEFAULT_RUNTIME_KIND else None
         return Plan(self, stock, is_assumed=True) if stock and not self._may_have_own_runtime() else None
+
+    @property
+    def made_claims(self) -> list[MadeClaim]:
+        return self.runtime.jobset.made_claims(self.name) if self.runtime else []
+
+    def _all_references(self) -> Iterator[Reference]:
+        """Its runtime's too, but for what it replaces."""
+        if self.runtime_kind:
+            yield Reference(self, GroupKind(TRAINER_GROUP, self.runtime_kind), self.anchor)
+        # A cluster file is not itself checked.
+        template = self.runtime if self.runtime_lookup.scope < Scope.CLUSTER else None
+        for one in super()._all_references():
+            yield one._replace(template=template) if template and template.context.document.holds(one.name) else one
+        # Where the runtime is unknown, the groups lack these.
+        for pod in self.pods:
+            yield from pod_references(pod)
+        for container in self.initializers:
+            yield from container_references(container)
+            if secret := container.node["secretRef"]:
+                yield Reference(self, SECRET, secret["name"])
 
     def _may_have_own_runtime(self) -> bool:
         """A namesake of the other kind counts, and so does a runtime whose name is a template."""

@@ -34,6 +34,11 @@ _STOCK = {
     "torchtune-qwen2.5-1.5b": _Stock("torch", (2, 1), is_torchtune=True),
     "xgboost-distributed": _Stock("xgboost", (2, 2)),
 }
+STOCK_NAMES = tuple(_STOCK)  # of any release
+
+
+def stock_names(release: Release) -> list[str]:
+    return [name for name, stock in _STOCK.items() if stock.first <= release <= stock.last]
 
 
 def stock_runtime(name: Node, context: Context) -> ClusterRuntime | None:

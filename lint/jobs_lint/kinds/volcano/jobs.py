@@ -10,7 +10,9 @@ from jobs_lint.kinds.volcano.policies import ENDINGS, Policies
 from jobs_lint.kinds.volcano.tasks import Task, count_at, total
 from jobs_lint.kinds.volcano.variables import host_variables
 from jobs_lint.kubernetes.pods import Pod
+from jobs_lint.kubernetes.references import MadeClaim
 from jobs_lint.kubernetes.workloads import HostFile, PodGroup, Variables, Workload
+from jobs_lint.syntax.amendments import mapping_in_place_of
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import VOLCANO
 from jobs_lint.views.base import Origin, View
@@ -98,6 +100,12 @@ class VolcanoJob(Workload):
         for volume in self.spec["volumes"]:
             firsts.setdefault(volume["volumeClaimName"].text or volume, volume)
         return list(firsts.values())
+
+    @property
+    def made_claims(self) -> list[MadeClaim]:
+        """Their names are random."""
+        specs = (volume["volumeClaim"] for volume in self.mounted_volumes if volume["volumeClaimName"].absent)
+        return [MadeClaim(mapping_in_place_of(spec, {"spec": spec})) for spec in specs if spec]
 
     @cached_property
     def host_variables(self) -> Variables:
