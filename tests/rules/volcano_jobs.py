@@ -10,7 +10,7 @@ _TASK_FIELDS = ("minAvailable", "policies", "dependsOn", "partitionPolicy", "top
 def task(name="worker", count=1, *, restart="Never", script=None, pod=None, **fields):
     """Fields that are not a task's go in its one container."""
     own = {key: fields.pop(key) for key in _TASK_FIELDS if key in fields}
-    fields = {"name": "main", "command": shell(script) if script else None, **fields}
+    fields = {"name": "main", **fields, **({"command": shell(script)} if script else {})}
     pods = template(pod={"restartPolicy": restart, **(pod or {})}, **fields)
     return {"name": name, "replicas": count, **own, "template": pods}
 

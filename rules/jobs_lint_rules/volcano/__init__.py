@@ -1,0 +1,1 @@
+"""Volcano accepts the job, and then it does not run or end as written."""
