@@ -9,6 +9,8 @@ from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.frameworks import JAXJob, TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, TrainingJob
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
+from jobs_lint.kinds.volcano.jobs import VolcanoJob
+from jobs_lint.kinds.volcano.names import use_without_dots
 from jobs_lint.kubernetes.names import is_service_name, is_subdomain
 from jobs_lint.rule import Problem, Severity, code, listing
 from jobs_lint_rules._tables import Table, at_least, matching, must, one_of
@@ -40,7 +42,8 @@ def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
 
     The name goes into the names of Services, so it must begin with a letter and have no dots and at most 63
     characters. The training operator checks this from 1.6. The name of an Indexed Job, and those of a JobSet's
-    replicated jobs, go into host names too.
+    replicated jobs, go into host names too. A Volcano Job's goes into a Service's with the `svc` plugin, and into a
+    volume's with `ssh` or `spec.volumes`.
     """
     name = job.name.text
     if isinstance(job, TrainingJob) and not job.validates_names:
@@ -72,6 +75,19 @@ def _of_an_indexed_job(owner: BatchJob) -> Iterator[Problem]:
     if has_hosts and name and is_subdomain(name.text) and "." in name.text:
         message = f"the name {code(name.node.text)} has a dot, which the host names of an Indexed Job cannot have"
         yield Problem(name.node, message, "use `-` instead", {job.spec["completionMode"]: "set here"})
+
+
+@invalid_job_name.also
+def _of_a_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
+    name = job.name if not job.name.absent else job.metadata["generateName"]
+    if len(name.text) > 63 or not is_subdomain(name.text.rstrip("-")) or not (use := use_without_dots(job)):
+        return
+    # Kubernetes 1.36 lets a Service's name begin with a digit.
+    needs_a_letter = "svc" in job.plugins and job.targets.kubernetes < (1, 36)
+    if "." in name.text or (needs_a_letter and name.text[0].isdigit()):
+        message = f"the name {code(name.text)} {_flaw_in(name.text)}, so {use[1]} is refused"
+        advice = "use lower-case letters, digits and `-`, beginning with a letter"
+        yield Problem(name, message, advice, {use[0]: "this uses the name"})
 
 
 def _flaw_in(name: str) -> str:

@@ -12,7 +12,7 @@ from jobs_lint_rules.groups import ADMISSION
 from jobs_lint_rules.pod.volumes import CLAIM
 
 # The name becomes a volume's too, so it cannot have the dots that a claim's may.
-_CLAIM = Table("PersistentVolumeClaim", CLAIM, {"metadata|spec": required, "metadata.name": (required, DNS_LABEL)})
+WHOLE_CLAIM = Table("PersistentVolumeClaim", CLAIM, {"metadata|spec": required, "metadata.name": (required, DNS_LABEL)})
 
 
 @ADMISSION.rule(Severity.ERROR)
@@ -24,7 +24,7 @@ def invalid_claim_template(jobset: JobSetSpec) -> Iterator[Problem]:
     """
     claims = claim_templates(jobset)
     for claim in claims:
-        yield from _CLAIM.problems(claim)
+        yield from WHOLE_CLAIM.problems(claim)
     names = [name for claim in claims if (name := claim.get("metadata", "name")).text]
     for name, first in repeats(names):
         yield Problem(name, f"claim {code(name.text)} is given twice", "rename one", {first: "first given here"})

@@ -137,13 +137,13 @@ def _partition_problem(task: Task, partitions: Node) -> Problem | None:
         return None
     count, minimum = task.count, count_at(task.node["minAvailable"])
     if count and count.value != (pods := most.value * size.value):
-        message = f"replicas is {count.value}, but {plural(most.value, 'partition')} of {size.value} make {pods}"
+        message = f"replicas is {count.value}, but totalPartitions × partitionSize is {pods}"
         return Problem(count.node, message, f"set it to {pods}", {most.node: "the partitions"})
     if least and least.value > most.value:
         message = f"minPartitions {least.value} is above totalPartitions {most.value}"
         return Problem(least.node, message, f"lower it to {most.value}", {most.node: "the total"})
     if least and least.value and minimum and minimum.value != (pods := least.value * size.value):
-        message = f"minAvailable is {minimum.value}, but {plural(least.value, 'partition')} of {size.value} make {pods}"
+        message = f"minAvailable is {minimum.value}, but minPartitions × partitionSize is {pods}"
         return Problem(minimum.node, message, f"remove it, since {pods} is the default", {least.node: "the partitions"})
     return None
 

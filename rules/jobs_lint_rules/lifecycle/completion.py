@@ -7,7 +7,9 @@ from jobs_lint.kinds.jobset import JobSetSpec
 from jobs_lint.kinds.mpi import MPIJob, MPIJobV2
 from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica, TrainingJob
+from jobs_lint.kinds.volcano.tasks import Task
 from jobs_lint.kubernetes.objects import NAMESPACE
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.launch.runs import JobRun
 from jobs_lint.rule import Node, Problem, Severity, closest, code, plural, written
 from jobs_lint.views.numbers import number_at
@@ -106,7 +108,7 @@ def gang_never_schedules(job: TrainingJob) -> Iterator[Problem]:
 
 
 @LIFECYCLE.rule(Severity.WARNING)
-def sidecar_blocks_completion(replica: Replica) -> Iterator[Problem]:
+def sidecar_blocks_completion(replica: Replica | Task) -> Iterator[Problem]:
     """Istio adds a sidecar that keeps a pod from completing.
 
     The proxy runs on after training ends, and it can block traffic between the pods. This is reported only
@@ -123,7 +125,7 @@ def sidecar_blocks_completion(replica: Replica) -> Iterator[Problem]:
         yield Problem(replica.node["template"], message, advice, {switch: "injection is on"})
 
 
-def _injection_label(job: TrainingJob) -> Node | None:
+def _injection_label(job: Workload) -> Node | None:
     if not (namespace := job.neighbours.named(NAMESPACE, job.namespace.text).found):
         return None
     labels = namespace.metadata["labels"]
@@ -131,5 +133,5 @@ def _injection_label(job: TrainingJob) -> Node | None:
     return switch if switch and switch.text != "disabled" else None
 
 
-def _stops_the_proxy(job: TrainingJob) -> bool:
+def _stops_the_proxy(job: Workload) -> bool:
     return any("quitquitquit" in written(node).text for node in job.spec.walk())

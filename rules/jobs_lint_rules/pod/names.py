@@ -7,6 +7,8 @@ from jobs_lint.kinds.jobset import JobSetSpec, ReplicatedJob
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
+from jobs_lint.kinds.volcano import names as volcano_names
+from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Node, Problem, Severity, code
@@ -39,7 +41,8 @@ def generated_name_too_long(job: TrainingJob) -> Iterator[Problem]:
 
     Each replica gets a Service called `JOB-role-index`, and that may have 63 characters. The job is admitted,
     and its pods never find each other. A JobSet, and so a TrainJob, needs even more room: its name goes into
-    those of Jobs, pods and claims, and twice into a coordinator's address. An Indexed Job adds `-index`.
+    those of Jobs, pods and claims, and twice into a coordinator's address. An Indexed Job adds `-index`. A
+    Volcano Job adds `-task-index`, and 13 characters for `spec.volumes`.
     """
     if isinstance(job, MPIJobV1):  # it makes no Services, but still puts the name in a label
         yield from _too_long(job, "", "its pods are refused")
@@ -84,6 +87,12 @@ def _of_train_job(job: TrainJob) -> Iterator[Problem]:
             for step in job.runtime.jobs
         ]
     yield from _too_long(job, max(suffixes, key=len, default=""), "JobSet refuses it")
+
+
+@generated_name_too_long.also
+def _of_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
+    if longest := max(volcano_names.suffixes(job), key=lambda suffix: len(suffix.text), default=None):
+        yield from _too_long(job, *longest)
 
 
 def _pod_suffix(job: ReplicatedJob, pods: Number | None) -> str:

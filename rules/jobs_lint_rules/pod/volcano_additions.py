@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.volcano.additions import added_mounts, added_ports
+from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kinds.volcano.tasks import Task
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.rule import Node, Problem, Severity, code
+from jobs_lint_rules.admission.jobset_claims import WHOLE_CLAIM
 from jobs_lint_rules.groups import POD
 
 _REFUSED = "so the pods are refused"
@@ -13,11 +15,12 @@ _REFUSED = "so the pods are refused"
 
 @POD.rule(Severity.ERROR, supersedes=("ignored-plugin-argument",))
 def invalid_volcano_addition(task: Task) -> Iterator[Problem]:
-    """A mount or a port that Volcano adds to a container makes the pod invalid.
+    """A mount, a port or a claim that Volcano adds to a pod is refused.
 
     Every container gets each of `spec.volumes`, `/etc/volcano` with `svc`, and the keys with `ssh`. The `pytorch`,
     `mpi` and `ray` plugins add a named port unless the container has that number. The webhook judges the template
-    without these, so the job is stored, gets no pods, and is terminated after 15 attempts.
+    without these, so the job is stored, gets no pods, and is terminated after 15 attempts. So is one with a
+    `volumeClaim` that makes no valid PersistentVolumeClaim.
     """
     if not task.may_have_pods:
         return
@@ -25,6 +28,12 @@ def invalid_volcano_addition(task: Task) -> Iterator[Problem]:
         yield from _mount_problems(task, container)
         yield from _port_problems(task, container)
     yield from _host_port_problems(task)
+
+
+@invalid_volcano_addition.also
+def _of_claims(job: VolcanoJob) -> Iterator[Problem]:
+    for claim in job.made_claims:
+        yield from WHOLE_CLAIM.problems(claim.node)
 
 
 def _mount_problems(task: Task, container: Container) -> Iterator[Problem]:

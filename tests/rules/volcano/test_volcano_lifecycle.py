@@ -1,7 +1,7 @@
 """A Volcano Job's gang, its policies and its end."""
 
 from tests.rules.cases import alarms, misses, report, rules_in
-from tests.rules.manifests import UNKNOWN, container
+from tests.rules.manifests import UNKNOWN, container, named, resource
 from tests.rules.volcano_jobs import COMPLETES, SSHD, after, mpi, on, task, torch, volcano
 
 TRAIN = "python train.py"
@@ -59,6 +59,7 @@ def test_partial_gang(pin):
         default=torch(),
         without_a_dashboard=torch(task("board"), spec={"minAvailable": 4}),
         first_pods=mpi(dependsOn=after("worker"), spec=two),
+        larger_would_deadlock=mpi(dependsOn=after("worker"), worker={"count": 4, "minAvailable": 2}, spec=two),
         elastic=torch(script="torchrun --nnodes=2:4 a.py", spec=two),
         unknown_nodes=torch(script="torchrun --nnodes=$NODES a.py", spec=two),
         sweep=volcano(task(count=4, script="torchrun a.py"), **two),
@@ -230,3 +231,11 @@ def test_unhandled_pod_failure():
         alone=torch(workers=0),
         apart=volcano(task(count=4)),
     )
+
+
+def test_istio_rules_apply():
+    namespace = resource("v1", "Namespace", name="team", labels={"istio-injection": "enabled"})
+    opted_out = volcano(task(labels={"sidecar.istio.io/inject": "false"}))
+    jobs = {"plain": volcano(), "opted_out": opted_out}
+    cases = {name: [named(job, namespace="team"), namespace] for name, job in jobs.items()}
+    assert misses("sidecar-blocks-completion", **cases) == misses("missing-sidecar-opt-out", **cases) == ["opted_out"]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.rules.cases import alarms, given, misses, report, rules_in
-from tests.rules.manifests import MORE, UNKNOWN, container, resource
+from tests.rules.manifests import MORE, UNKNOWN, container, named, resource
 from tests.rules.volcano_jobs import API_VERSION, after, mpi, on, task, torch, volcano
 
 CLAIM = {"mountPath": "/data", "volumeClaimName": "data"}
@@ -262,6 +262,7 @@ def test_invalid_addition(pin):
         port_out_of_range=torch(arguments=["--port=70000"]),
         port_of_ray=volcano(head, plugins={"ray": []}),
         host_port=two_containers(on_host=True),
+        claim=volcano(volumes=[{"mountPath": "/data", "volumeClaim": {**NEW_CLAIM, "accessModes": None}}]),
     )
     pin("volcano/addition", cases)
     assert rules_in(torch(arguments=["--port=high"])) == [rule]
@@ -273,6 +274,7 @@ def test_invalid_addition(pin):
         no_pods=mounting("/data", 0, volumes=[CLAIM]),
         claim_that_is_passed_over=mounting("/out", volumes=[CLAIM, {**CLAIM, "mountPath": "/out"}]),
         init_container=volcano(task(pod=init), volumes=[CLAIM]),
+        claim=volcano(volumes=[{"mountPath": "/data", "volumeClaim": NEW_CLAIM}]),
         no_plugin=mounting("/root/.ssh"),
         unknown_paths=mounting(UNKNOWN, volumes=[{**CLAIM, "mountPath": UNKNOWN}]),
         same_port=with_port(23456),
@@ -282,3 +284,44 @@ def test_invalid_addition(pin):
         own_network=two_containers(on_host=False),
         ray_on_host=volcano(ray_on_host, plugins={"ray": []}),
     )
+
+
+def test_name_that_is_no_label(pin):
+    rule, svc = "invalid-job-name", volcano(plugins={"svc": []})
+    cases = report(
+        rule,
+        dot=named(torch(), "llama-3.1"),
+        digit=named(svc, "7b"),
+        prefix=named(svc, None, generateName="v1.2-"),
+        keys=named(volcano(plugins={"ssh": []}), "a.b"),
+        volumes=named(volcano(volumes=[CLAIM]), "a.b"),
+    )
+    pin("volcano/name", cases)
+    assert not alarms(
+        rule,
+        not_used=named(volcano(), "3.1"),
+        digit_in_a_volume=named(volcano(volumes=[CLAIM]), "7b"),
+        digit_on_1_36=given(named(svc, "7b"), kubernetes="1.36"),
+        unknown=named(svc, UNKNOWN),
+        invalid=named(svc, "A.b"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("item", "longest"),
+    [
+        (volcano(task(count=11)), 54),
+        (volcano(task(count=11), plugins={"svc": []}), 53),
+        (volcano(task(count=11, pod={"hostname": "a"}), plugins={"svc": []}), 54),
+        (volcano(*(task(f"t{chr(97 + place)}") for place in range(11))), 57),
+        (volcano(volumes=[CLAIM]), 50),
+        (volcano(task("head"), plugins={"ray": []}), 54),
+    ],
+)
+def test_longest_name(item, longest):
+    names = {"fits": named(item, "a" * longest), "does_not": named(item, "a" * (longest + 1))}
+    assert misses("generated-name-too-long", **names) == ["fits"]
+
+
+def test_name_of_a_task_that_is_unknown_is_not_measured():
+    assert not alarms("generated-name-too-long", unknown=named(volcano(task(UNKNOWN)), "a" * 63))

@@ -13,7 +13,7 @@ from jobs_lint.kubernetes.pods import Pod
 from jobs_lint.kubernetes.references import MadeClaim
 from jobs_lint.kubernetes.workloads import HostFile, PodGroup, Variables, Workload
 from jobs_lint.syntax.amendments import mapping_in_place_of
-from jobs_lint.syntax.nodes import Node
+from jobs_lint.syntax.nodes import Cause, Node, Unknown
 from jobs_lint.targets import VOLCANO
 from jobs_lint.views.base import Origin, View
 from jobs_lint.views.numbers import Number
@@ -50,6 +50,10 @@ class VolcanoJob(Workload):
     @property
     def queue(self) -> Node:
         return self.spec["queue"]
+
+    @property
+    def priority_class(self) -> Node:
+        return self.spec["priorityClassName"]
 
     def parts(self) -> Iterator[View]:
         yield from self.tasks
@@ -105,7 +109,8 @@ class VolcanoJob(Workload):
     def made_claims(self) -> list[MadeClaim]:
         """Their names are random."""
         specs = (volume["volumeClaim"] for volume in self.mounted_volumes if volume["volumeClaimName"].absent)
-        return [MadeClaim(mapping_in_place_of(spec, {"spec": spec})) for spec in specs if spec]
+        fields = ({"metadata": Unknown(spec, Cause.PATCH), "spec": spec} for spec in specs if spec)
+        return [MadeClaim(mapping_in_place_of(one["spec"], one)) for one in fields]
 
     @cached_property
     def host_variables(self) -> Variables:
