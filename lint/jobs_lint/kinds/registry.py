@@ -6,6 +6,7 @@ from functools import cache
 from jobs_lint.kinds import autoscaler, batch, flyte, jobset, mpi, wrappers
 from jobs_lint.kinds.katib import records as katib
 from jobs_lint.kinds.pipelines import compiled, components
+from jobs_lint.kinds.ray import records as ray
 from jobs_lint.kinds.records import ContentKind, KindRecord, no_objects
 from jobs_lint.kinds.sniffing import Sniffer
 from jobs_lint.kinds.trainer import records as trainer
@@ -69,6 +70,7 @@ def built_in_kinds() -> Registry:
         trainer,
         batch,
         jobset,
+        ray,
         volcano,
         components,
         compiled,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.kinds.batch import BatchJob
 from jobs_lint.kinds.jobset import JobSetSpec, ReplicatedJob
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
+from jobs_lint.kinds.ray.objects import RayObject
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.frameworks import JAXJob, TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, TrainingJob
@@ -41,7 +42,8 @@ def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
     """A job's name cannot be the start of a host name.
 
     The name goes into the names of Services, so it must begin with a letter and have no dots and at most 63
-    characters. The training operator checks this from 1.6. The name of an Indexed Job, and those of a JobSet's
+    characters. The training operator checks this from 1.6. KubeRay allows 53 for a RayCluster, 47 for a RayJob or
+    a RayService, and 36 for a RayCronJob (41 on 1.6). The name of an Indexed Job, and those of a JobSet's
     replicated jobs, go into host names too. A Volcano Job's goes into a Service's with the `svc` plugin, and into a
     volume's with `ssh` or `spec.volumes`.
     """
@@ -88,6 +90,17 @@ def _of_a_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
         message = f"the name {code(name.text)} {_flaw_in(name.text)}, so {use[1]} is refused"
         advice = "use lower-case letters, digits and `-`, beginning with a letter"
         yield Problem(name, message, advice, {use[0]: "this uses the name"})
+
+
+@invalid_job_name.also
+def _of_ray(item: RayObject) -> Iterator[Problem]:
+    written = item.metadata["generateName"] if item.name.absent else item.name
+    name = item.name.text or f"{written.text}xxxxx"
+    longest = item.longest_accepted_name
+    if written and is_subdomain(name) and (len(name) > longest or not is_service_name(name)):
+        flaw = f"has {len(name)} characters" if len(name) > longest else _flaw_in(name)
+        advice = f"use at most {longest} lower-case letters, digits and `-`, beginning with a letter"
+        yield Problem(written, f"the name {code(name)} {flaw}, so KubeRay refuses the {item.kind}", advice)
 
 
 def _flaw_in(name: str) -> str:

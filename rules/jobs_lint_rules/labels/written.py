@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.batch import BatchJob, CronJob
+from jobs_lint.kinds.ray.groups import RayGroup
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
 from jobs_lint.kinds.training_operator.labels import (
@@ -35,6 +36,14 @@ def overwritten_label(replica: Replica) -> Iterator[Problem]:
             continue
         message = f"the operator replaces this label's value with {replacement}"
         yield Problem(label.key, message, "remove it, or use a key of your own")
+
+
+@overwritten_label.also
+def _by_kuberay(group: RayGroup) -> Iterator[Problem]:
+    for label in filter(None, group.template.labels.entries):
+        if (given := group.pod.labels[label.name]) and given.text != label.text:
+            message = f"the operator replaces this label's value with {code(given.text)}"
+            yield Problem(label.key, message, "remove it, or use a key of your own")
 
 
 @LABELS.rule(Severity.WARNING)

@@ -12,7 +12,7 @@ from jobs_lint_rules.groups import LAUNCH
 # A controller names the job's pods in these.
 _ADDRESS_VARIABLES = (
     *("MASTER_ADDR", "PET_MASTER_ADDR", "PET_RDZV_ENDPOINT", "TF_CONFIG", "PADDLE_MASTER", "DMLC_TRACKER_URI"),
-    *("COORDINATOR_ADDRESS", "JAX_COORDINATOR_ADDRESS", "OMPI_MCA_orte_default_hostfile"),
+    *("COORDINATOR_ADDRESS", "JAX_COORDINATOR_ADDRESS", "OMPI_MCA_orte_default_hostfile", "FQ_RAY_IP"),
 )
 
 

@@ -1,0 +1,1 @@
+"""KubeRay: RayJob, RayCluster, RayCronJob and RayService."""
