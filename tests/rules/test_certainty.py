@@ -5,16 +5,20 @@ import pytest
 from tests.rules.cases import given, reported_on
 from tests.rules.manifests import (
     CPU_METRIC,
+    JOB_NAME,
+    REPLICA_TYPE,
     UNKNOWN,
     elastic,
     env,
     flyte_task,
     hpa,
     mpi_v1,
+    mpi_v2,
     named,
     pytorch,
     replica,
     resource,
+    service,
     shell,
     tensorflow,
     worker,
@@ -96,6 +100,22 @@ def test_what_stops_a_job_on_old_operators_too():
     assert grade("invalid-replica-count", mpi_v1(Launcher=2), operator="1.5") == ERROR
 
 
+def test_a_tensorflow_job_may_have_roles_of_its_own():
+    def selecting(role):
+        return service({JOB_NAME: "resnet", REPLICA_TYPE: role})
+
+    rule, job = "unmatchable-selector", tensorflow(Worker=1, Dispatcher=1)
+    assert grade("unknown-replica-type", job) == NOTHING
+    assert grade("unknown-replica-type", tensorflow(Workers=1)) == WARNING
+    assert grade("never-completes", tensorflow(Trainer=1)) == WARNING
+    assert grade("conflicting-fields", tensorflow(Chief=1, roles={"master": replica()})) == WARNING
+    assert grade(rule, job, selecting("dispatcher")) == NOTHING
+    assert grade(rule, tensorflow(Workers=1), selecting("workers")) == NOTHING
+    assert grade(rule, job, selecting("cache")) == ERROR
+    assert grade(rule, selecting("dispatcher")) == WARNING
+    assert grade(rule, selecting("Dispatcher")) == ERROR
+
+
 def test_clean_pod_policy_is_certainly_wrong_where_pods_were_to_stay():
     rule, words = "invalid-clean-pod-policy", ("none", "Never", "running", "all", "Always")
     grades = [grade(rule, pytorch(runPolicy={"cleanPodPolicy": word}, Worker=1)) for word in words]
@@ -133,6 +153,24 @@ def test_flags_beat_a_flyte_tasks_settings():
     assert grade(rule, task("torchrun", "--rdzv_backend=c10d", rdzvBackend=None)) == NOTHING
     assert grade(rule, task(*TORCHRUN, minReplicas=None)) == ERROR
     assert grade(rule, task("torchrun", "--nnodes=2", minReplicas=None)) == NOTHING
+
+
+def test_what_the_mpi_operator_stores_and_cannot_run():
+    def deadline(seconds):
+        return grade("invalid-deadline", mpi_v2(runPolicy={"activeDeadlineSeconds": seconds}, Launcher=1))
+
+    assert [deadline(seconds) for seconds in (0, 1, UNKNOWN)] == [ERROR, NOTHING, NOTHING]
+    lengths = [grade("generated-name-too-long", named(mpi_v2(Launcher=1), "a" * length)) for length in (54, 55)]
+    assert lengths == [NOTHING, ERROR]
+    assert grade("invalid-run-policy", mpi_v2(Launcher=1, Ignored=replica(restart="Always"))) == NOTHING
+
+
+def test_words_that_the_operators_let_through():
+    rule = "invalid-run-policy"
+    for word, expected in (("AtStartup", NOTHING), ("WaitForWorkersReady", NOTHING), ("AtStartUp", WARNING)):
+        assert grade(rule, mpi_v2(launcherCreationPolicy=word, Launcher=1)) == expected
+    for word, expected in (("AllWorkers", NOTHING), ("", NOTHING), (UNKNOWN, NOTHING), ("allWorkers", WARNING)):
+        assert grade(rule, tensorflow(successPolicy=word, Worker=1)) == expected
 
 
 def test_releases_that_lose_the_process_count():
