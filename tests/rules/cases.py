@@ -76,6 +76,11 @@ def messages_of(rule, content):
     return [finding.message for finding in _findings(case, _set_up(rule, case))]
 
 
+def severities_of(rule, content):
+    case = _as_case(content)
+    return [finding.severity for finding in _findings(case, _set_up(rule, case))]
+
+
 def rules_in(content):
     """The rule of each finding, with all the default rules on."""
     case = _as_case(content)

@@ -120,6 +120,17 @@ def train_job(spec=None, *, reference=None, **trainer):
     return resource("trainer.kubeflow.org/v1alpha1", "TrainJob", fields)
 
 
+def on_stock(name, spec=None, **trainer):
+    """A TrainJob that uses one of the runtimes that Trainer ships."""
+    return train_job(spec, reference={"name": name}, **trainer)
+
+
+def with_jobset(base, **fields):
+    """A runtime with more fields in its JobSet's spec."""
+    base["spec"]["template"]["spec"] |= fields
+    return base
+
+
 def patched(job="node", manager="example.com/team", **pod):
     """A TrainJob that patches the pods of one of its runtime's jobs."""
     jobs = [{"name": job, "template": {"spec": {"template": {"spec": pod}}}}]

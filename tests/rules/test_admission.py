@@ -237,7 +237,7 @@ def test_invalid_runtime(pin):
         container_name=runtime(step("dataset-initializer", "dataset-initializer", name="main")),
     )
     pin("admission/runtime", cases)
-    assert not misses(rule, no_containers=runtime(step(pod=NO_CONTAINERS)))
+    assert not alarms(rule, reported_as_a_missing_field=runtime(step(pod=NO_CONTAINERS)))
     assert reported_on(rule, runtime(step("launcher", None, replicas=2)), "trainer") == "2.0"
     assert reported_on(rule, runtime(step("workers", None, replicas=2)), "trainer") == "none"
     assert reported_on(rule, runtime(step(name="main")), "trainer") == "2.1 to 2.3"
@@ -255,7 +255,7 @@ def test_initializer_that_the_runtime_lacks(pin):
     cases = report(
         rule,
         no_job=[runtime(), job],
-        no_container=downloading(name="main"),
+        no_container=[runtime(step(), step("model-initializer", None, name="main")), job],
         no_mount=downloading(volumeMounts=mounts("data")),
     )
     pin("admission/initializers", cases)

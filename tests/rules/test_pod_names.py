@@ -166,7 +166,7 @@ def test_volume_of_a_train_job_and_its_runtime(pin):
         patch_alone=patch,
         patch_has_the_volume=[runtime(mounts), patched(volumes=volumes("data"))],
         runtime_has_the_volume=[runtime(step(pod={"volumes": volumes("data")})), patch],
-        mpi_adds_volumes=[runtime(mounts, mpi={}), train_job()],
+        mpi_adds_volumes=[runtime(step(volumeMounts=[{**MOUNT[0], "name": "mpi-ssh-auth"}]), mpi={}), train_job()],
         flux_adds_volumes=[runtime(mounts, flux={}), train_job()],
         unknown_patches=[runtime(mounts), train_job({"runtimePatches": UNKNOWN})],
         unknown_overrides_on_2_1=given(runtime(mounts), train_job({"podTemplateOverrides": UNKNOWN}), trainer="2.1"),

@@ -22,6 +22,7 @@ kind: ClusterTrainingRuntime
 metadata:
   name: torch
 spec:
+  mlPolicy: {torch: {}}
   template:
     spec:
       replicatedJobs:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kinds.training_operator.jobs import Replica
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.rule import Problem, Severity, code
@@ -32,17 +33,28 @@ def missing_default_container(replica: Replica) -> Iterator[Problem]:
 def missing_image(container: Container) -> Iterator[Problem]:
     """A container has no image.
 
-    The job is refused, or is stored and never gets a pod. A runtime may leave the image to its TrainJob.
+    The job is refused, or is stored and never gets a pod. A runtime may leave the trainer's image, and no other,
+    to its TrainJob.
     """
-    if not container.image.text and not container.pod.partial and is_empty(container.image):
+    if not container.image.text and is_empty(container.image) and _needs_its_own_image(container):
         yield Problem(container.image, "the container has no image", "add `image`")
+
+
+def _needs_its_own_image(container: Container) -> bool:
+    owner = container.resource
+    if isinstance(owner, Runtime):
+        return not owner.is_open_to_trainer(container)
+    return not (container.pod.partial or isinstance(owner, TrainJob))
 
 
 @missing_image.also
 def _neither_has_an_image(job: TrainJob) -> Iterator[Problem]:
-    if not job.trainer["image"].absent or not job.runtime:
+    given = job.trainer["image"]
+    if given.value == "":
+        yield Problem(given, "this empty image replaces the runtime's", "name an image, or remove the field")
+    if not given.absent or not job.runtime:
         return
     for step in job.runtime.trainer_jobs:
         if (base := step.pod.container("node")) and is_empty(base.image):
             message = "neither this TrainJob nor its runtime gives an image"
-            yield Problem(job.trainer["image"], message, "add `trainer.image`", {base.name: "the runtime's container"})
+            yield Problem(given, message, "add `trainer.image`", {base.name: "the runtime's container"})

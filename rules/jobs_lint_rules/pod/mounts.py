@@ -19,28 +19,25 @@ def undefined_volume(pod: Pod) -> Iterator[Problem]:
     TrainJob, so the two are checked together.
     """
     if not pod.partial:
-        yield from _undefined([pod])
+        yield from _undefined(pod)
 
 
 @undefined_volume.also
 def _with_its_runtime(job: TrainJob) -> Iterator[Problem]:
-    runtime = job.runtime
-    # Trainer adds volumes of its own for these frameworks.
-    if runtime and runtime.policy["mpi"].absent and runtime.policy["flux"].absent and not job.hides_patches:
-        for step in runtime.jobs:
-            patches = [pod for names, pod in job.patches if any(name.text == step.name.text for name in names)]
-            yield from _undefined([step.pod, *patches])
+    """The pods that it leaves unpatched. The others are visited as merged."""
+    for step in job.steps if job.runtime else ():
+        if not (step.is_patched or step.pod.partial):
+            yield from (problem._replace(stays=job.has_runtime_in_repository) for problem in _undefined(step.pod))
 
 
-def _undefined(pods: list[Pod]) -> Iterator[Problem]:
-    lists = [pod.spec["volumes"] for pod in pods]
-    names = [item["name"] for listed in lists for item in listed]
-    supplied = [one for pod in pods for one in pod.supplied_volumes]
-    defined = {one if isinstance(one, str) else one.text for one in (*names, *supplied)}
+def _undefined(pod: Pod) -> Iterator[Problem]:
+    listed = pod.spec["volumes"]
+    names = [item["name"] for item in listed]
+    defined = {one if isinstance(one, str) else one.text for one in (*names, *pod.supplied_volumes)}
     # A volume with an unknown or invalid name may be the one that is meant.
-    if "" in defined or any(listed.open for listed in lists) or any(map(DNS_LABEL, names)):
+    if "" in defined or listed.open or any(map(DNS_LABEL, names)):
         return
-    for container in (container for pod in pods for container in pod.all_containers):
+    for container in pod.all_containers:
         for use in (*container.node["volumeMounts"], *container.node["volumeDevices"]):
             if (name := use["name"]).text and name.text not in defined:
                 advice = suggest(name.text, (one.text for one in names), "add it under `volumes`, or use")

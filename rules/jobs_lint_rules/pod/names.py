@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.batch import BatchJob
-from jobs_lint.kinds.jobset import JobSetSpec, ReplicatedJob
+from jobs_lint.kinds.jobset import JobSetSpec
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
-from jobs_lint.kinds.volcano import names as volcano_names
-from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint.views.base import Resource
-from jobs_lint.views.numbers import Number, number_at
 from jobs_lint_rules._tables import repeats
 from jobs_lint_rules.groups import POD
 from jobs_lint_rules.pod._made_names import host_names, longest_problem, names_of_jobset
@@ -79,26 +76,14 @@ def _of_batch_job(owner: BatchJob) -> Iterator[Problem]:
 
 @generated_name_too_long.also
 def _of_train_job(job: TrainJob) -> Iterator[Problem]:
-    suffixes = ["-node-0-0-xxxxx"]
-    if job.runtime:
-        nodes = number_at(job.trainer["numNodes"], 1)
-        suffixes = [
-            _pod_suffix(step, nodes if step.name.text == "node" else number_at(step.node["completions"], 1))
-            for step in job.runtime.jobs
-        ]
-    yield from _too_long(job, max(suffixes, key=len, default=""), "JobSet refuses it")
-
-
-@generated_name_too_long.also
-def _of_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
-    if longest := max(volcano_names.suffixes(job), key=lambda suffix: len(suffix.text), default=None):
-        yield from _too_long(job, *longest)
-
-
-def _pod_suffix(job: ReplicatedJob, pods: Number | None) -> str:
-    """What JobSet adds to its own name for the last pod of a job."""
-    last_indexes = [max(count.value - 1, 0) if count else 0 for count in (number_at(job.entry["replicas"], 1), pods)]
-    return f"-{job.name.text}-{last_indexes[0]}-{last_indexes[1]}-xxxxx"
+    """With a runtime, the names in the JobSet that Trainer builds are checked as any JobSet's."""
+    if job.runtime and job.runtime.framework == "flux" and job.runtime.job("node"):
+        yield from _too_long(job, "-flux-entrypoint", "Flux's volume of that name is refused")
+    fits_no_runtime = any(_too_long(job, "-a-0-0-xxxxx", ""))
+    if not job.runtime and (fits_no_runtime or not job.plan):
+        role = max((group.role for group in job.groups), key=len)
+        for problem in _too_long(job, f"-{role}-0-0-xxxxx", "JobSet refuses it"):
+            yield problem._replace(severity=None if fits_no_runtime else Severity.WARNING)
 
 
 @POD.rule(Severity.ERROR)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kubernetes.names import is_dns_label, is_qualified_name
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.quantities import parse_quantity, quantity
@@ -23,8 +24,21 @@ def invalid_resources(container: Container) -> Iterator[Problem]:
     so they need a whole limit, and a request must equal it. The fix adds the missing limit.
     """
     if resources := container.resources:
-        yield from _problems(resources, partial=_may_be_completed(container))
+        yield from _of_container(container)
         yield from _claim_problems(resources["claims"], container.pod)
+
+
+def _of_container(container: Container) -> list[Problem]:
+    """A runtime and its TrainJob may complete each other's resources. They are checked whole once merged."""
+    owner, resources = container.resource, container.resources
+    if isinstance(owner, Runtime):
+        return _problems(resources, partial=owner.is_open_to_trainer(container))
+    if not (isinstance(owner, TrainJob) and container is owner.container) or (base := owner.base_resources) is None:
+        return _problems(resources, partial=False)
+    if (certain := _problems(resources, partial=True)) or base:
+        return certain
+    severity = None if base.absent and owner.runtime else Severity.WARNING
+    return [problem._replace(severity=severity) for problem in _problems(resources, partial=False)]
 
 
 @invalid_resources.also
@@ -127,16 +141,6 @@ def _lacks_claim(pod: Pod, name: str) -> bool:
     names = [claim["name"].text for claim in offered]
     # A claim with an unknown or invalid name may be the one that is meant.
     return name not in names and all(map(is_dns_label, names))
-
-
-def _may_be_completed(container: Container) -> bool:
-    """A TrainJob's request is sound if its runtime has the limit."""
-    job = container.resource
-    if not isinstance(job, TrainJob) or not job.runtime:
-        return False
-    bases = [one for step in job.runtime.trainer_jobs for one in step.pod.containers]
-    devices = [name for name in container.requests.fields if "/" in name]
-    return any(not base.limits[name].absent for base in bases for name in devices)
 
 
 def _container_only(resources: Node) -> Iterator[Problem]:

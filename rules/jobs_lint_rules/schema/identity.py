@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from jobs_lint.kinds.autoscaler import Autoscaler
 from jobs_lint.kinds.batch import JobSpec
+from jobs_lint.kinds.trainer.jobs import TrainJob
+from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kinds.unserved import Unserved
 from jobs_lint.kubernetes.names import is_subdomain
 from jobs_lint.kubernetes.workloads import Workload
-from jobs_lint.rule import Problem, SetValue, Severity, code, dotted, listing, safe_fix
+from jobs_lint.rule import Node, Problem, SetValue, Severity, code, dotted, listing, safe_fix
 from jobs_lint_rules._names import DNS_LABEL, QUALIFIED_NAME, SUBDOMAIN, annotations, label_problems
 from jobs_lint_rules._tables import Table
 from jobs_lint_rules.groups import SCHEMA
@@ -42,7 +44,16 @@ def _of_a_job_template(job: JobSpec) -> Iterator[Problem]:
     """Only its labels and annotations are copied to the Jobs."""
     if job.template is job.resource.node:
         return
-    metadata = job.template["metadata"]
+    yield from _labels_and_annotations(job.template["metadata"])
+
+
+@invalid_metadata.also
+def _for_the_jobset(item: Runtime | TrainJob) -> Iterator[Problem]:
+    for metadata in [item.jobset.metadata] if isinstance(item, Runtime) else item.passed_metadata:
+        yield from _labels_and_annotations(metadata)
+
+
+def _labels_and_annotations(metadata: Node) -> Iterator[Problem]:
     yield from label_problems(metadata["labels"])
     if problem := annotations(metadata["annotations"]):
         yield problem

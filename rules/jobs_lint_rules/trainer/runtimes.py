@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jobs_lint.kinds.jobset import ANCESTOR_LABEL
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.trainer.runtimes import STEP_CONTAINERS, Runtime
+from jobs_lint.rule import TRAINER as TARGET
 from jobs_lint.rule import Problem, Severity, code, suggest
 from jobs_lint_rules.groups import TRAINER
 
@@ -35,26 +36,30 @@ def missing_ancestor_label(runtime: Runtime) -> Iterator[Problem]:
     """No job in a runtime is marked as the trainer.
 
     Trainer applies a TrainJob's image, command and node count to the job whose template has the label
-    `trainer.kubeflow.org/trainjob-ancestor-step: trainer`. Without it they are silently left out.
+    `trainer.kubeflow.org/trainjob-ancestor-step: trainer`. Without it they are silently left out. For a JAX runtime on
+    Trainer 2.2 this is an error: the controller crashes.
     """
-    if not runtime.jobs or runtime.trainer_jobs or not runtime.lists_every_group:
+    if not (runtime.jobs and runtime.lacks_trainer_job):
         return
-    if any(job.ancestor.unknown for job in runtime.jobs):
-        return
+    problem = _lost_label(runtime)
+    if runtime.framework == "jax" and runtime.targets.trainer == (2, 2):
+        message = f"{problem.message}, and with JAX Trainer's controller crashes"
+        problem = problem._replace(message=message, severity=Severity.ERROR, target=TARGET)
+    yield problem
+
+
+def _lost_label(runtime: Runtime) -> Problem:
     for job in runtime.jobs:
         if (misplaced := job.pod.labels[ANCESTOR_LABEL]).text == "trainer":
             message = "Trainer reads this label on the Job, so on the pod it does nothing"
-            yield Problem(
-                misplaced.key, message, "move it to the `metadata.labels` of the replicated job's own template"
-            )
-            return
+            advice = "move it to the `metadata.labels` of the replicated job's own template"
+            return Problem(misplaced.key, message, advice)
         if job.ancestor and job.ancestor.text not in STEP_CONTAINERS:
             message = f"there is no step {code(job.ancestor.text)}, so a TrainJob's image and command are not applied"
-            yield Problem(job.ancestor, message, suggest(job.ancestor.text, STEP_CONTAINERS))
-            return
+            return Problem(job.ancestor, message, suggest(job.ancestor.text, STEP_CONTAINERS))
     job = runtime.job("launcher") or runtime.job("node") or runtime.jobs[-1]
     message = "no job has the trainer label, so a TrainJob's image and command are not applied"
-    yield Problem(job.name, message, f"add `{ANCESTOR_LABEL}: trainer` to this job's `template.metadata.labels`")
+    return Problem(job.name, message, f"add `{ANCESTOR_LABEL}: trainer` to this job's `template.metadata.labels`")
 
 
 @TRAINER.rule(Severity.WARNING)

@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from functools import reduce
 
-from jobs_lint.kinds.jobset import ReplicatedJob
+from jobs_lint.kinds.jobset import ANCESTOR_LABEL, ReplicatedJob
 from jobs_lint.kinds.trainer.merging import may_lack_additions, merged_spec, template_without_runtime
-from jobs_lint.kinds.trainer.patches import Patch, changes_for, patched_template, unread_patches
+from jobs_lint.kinds.trainer.patches import Patch, changes_for, patched_job_metadata, patched_template, unread_patches
 from jobs_lint.kinds.trainer.plans import Plan
 from jobs_lint.kinds.trainer.trees import built_at, with_fields
 from jobs_lint.kinds.trainer.variables import plugin_variables
@@ -40,7 +40,10 @@ class Step(PodGroup):
         changes = list(changes_for(source.name, patches))
         if (unread := unread_patches(plan.job.spec)) is not None:
             changes.append(unread)
-        template = reduce(patched_template, changes, source.pod.node)
+        self.is_patched = bool(changes)
+        self.job_metadata = patched_job_metadata(source.entry, plan.job)
+        self.ancestor = self.job_metadata.get("labels", ANCESTOR_LABEL)
+        template = reduce(patched_template, changes, with_fields(source.pod.node, {"spec": source.pod.spec}))
         template = with_fields(template, {"spec": merged_spec(template["spec"], source, plan)})
         is_partial = may_lack_additions(source, plan) or any(change["spec"].open for change in changes)
         super().__init__(source.role, plan.count(source), Pod(template, plan.job, partial=is_partial))

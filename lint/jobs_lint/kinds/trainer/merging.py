@@ -2,8 +2,8 @@
 
 from jobs_lint.kinds.jobset import ReplicatedJob
 from jobs_lint.kinds.trainer.mpi import with_mpi_volumes
-from jobs_lint.kinds.trainer.plans import Plan
-from jobs_lint.kinds.trainer.torchtune import TUNE_RUN, completed_command, may_be_tune_run
+from jobs_lint.kinds.trainer.plans import PORT, Plan
+from jobs_lint.kinds.trainer.torchtune import TUNE_RUN, completed_command, is_tune_run, may_be_tune_run
 from jobs_lint.kinds.trainer.trees import (
     built_at,
     container_in,
@@ -12,6 +12,7 @@ from jobs_lint.kinds.trainer.trees import (
     with_container,
     with_fields,
     with_items,
+    without,
 )
 from jobs_lint.syntax.amendments import mapping_in_place_of, sequence_in_place_of, string_in_place_of
 from jobs_lint.syntax.nodes import Cause, Node, Unknown
@@ -24,6 +25,7 @@ _CONTAINER_FIELDS = {
     "env": "env",
     "resourcesPerNode": "resources",
 }
+_OPEN_A_PORT = ("torch", "jax", "xgboost")
 _INITIALIZERS = {"dataset-initializer": "dataset", "model-initializer": "model"}
 
 
@@ -41,6 +43,14 @@ def merged_spec(spec: Node, source: ReplicatedJob, plan: Plan) -> Node:
     if plan.framework == "mpi" and source.role in ("launcher", "node"):
         spec = with_mpi_volumes(spec, source.role, plan)
     return _with_unknown_additions(spec, source, plan)
+
+
+def as_copied(block: Node) -> Node:
+    """A TrainJob's `trainer`, or one of its initializers, without what Trainer leaves out when it copies that."""
+    resources = without(block["resourcesPerNode"], "claims")
+    copied = with_fields(block, {"env": _copied_variables(block["env"]), "resourcesPerNode": resources})
+    secret = block["secretRef"]
+    return with_fields(copied, {"envFrom": built_at(secret, [{"secretRef": secret}])}) if secret else copied
 
 
 def may_lack_additions(source: ReplicatedJob, plan: Plan) -> bool:
@@ -69,11 +79,18 @@ def _trainer_fields(container: Node, source: ReplicatedJob, plan: Plan) -> dict[
         if given.absent or is_taken is False:
             continue
         fields[name] = _combined(name, container[name], given, plan) if is_taken else Unknown(given, Cause.PATCH)
+    if plan.framework in _OPEN_A_PORT and plan.trainer and source is plan.trainer_job:
+        fields["ports"] = _without_displaced_port(container["ports"])
     command = plan.trainer["command"]
     if plan.framework == "torch" and source is plan.trainer_job and may_be_tune_run(command):
-        is_certain = command.data() == TUNE_RUN and not command.open
-        fields["command"] = completed_command(plan, container["command"]) if is_certain else opened(command)
+        fields["command"] = completed_command(plan, container["command"]) if is_tune_run(plan) else opened(command)
     return fields
+
+
+def _without_displaced_port(ports: Node) -> Node:
+    """Trainer's own port takes the place of the first that has its number or, like it, no name."""
+    displaced = next((port for port in ports if port["containerPort"].value == PORT or port["name"].absent), None)
+    return with_items(ports, [port for port in ports if port is not displaced])
 
 
 def _if_it_may_be_node(container: Node, source: ReplicatedJob, plan: Plan) -> Node:
@@ -99,7 +116,10 @@ def _takes(field: str, source: ReplicatedJob, plan: Plan) -> bool | None:
 def _combined(name: str, base: Node, given: Node, plan: Plan) -> Node:
     if name == "env":
         return _with_variables(base, given)
-    if name != "resources" or given.unknown or base.absent:
+    if name != "resources" or given.unknown:
+        return given
+    given = without(given, "claims")
+    if base.absent:
         return given
     if plan.release < (2, 3):
         return base if given["limits"].absent and given["requests"].absent else given
@@ -120,14 +140,21 @@ def _with_variables(env: Node, given: Node) -> Node:
         return env
     if given.unknown:
         return given
-    return upserted(env, with_items(given, [_with_one_source(item) for item in given]), "name")
+    return upserted(env, _copied_variables(given), "name")
 
 
-def _with_one_source(variable: Node) -> Node:
-    if not (variable["valueFrom"] and variable["value"]):
+def _copied_variables(env: Node) -> Node:
+    return with_items(env, [_copied_variable(item) for item in env])
+
+
+def _copied_variable(variable: Node) -> Node:
+    source = variable["valueFrom"]
+    if not source:
         return variable
-    fields = {name: value for name, value in variable.fields.items() if name != "value"}
-    return mapping_in_place_of(variable, fields, variable.cause)
+    if source["fileKeyRef"]:  # it is lost, and a rule of its own says so
+        source = Unknown(source, Cause.FAULT)
+    source = with_fields(source, {"fieldRef": without(source["fieldRef"], "apiVersion")})
+    return with_fields(without(variable, "value"), {"valueFrom": source})
 
 
 def _initializer_fields(container: Node, given: Node) -> dict[str, Node]:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from jobs_lint.kinds.trainer.runtimes import STEP_CONTAINERS
@@ -73,12 +74,50 @@ def changes_for(job_name: Node, patches: list[Patch]) -> Iterator[Node]:
             yield Unknown(pod.node, Cause.PATCH)
 
 
+def written_metadata(job: Workload) -> list[Node]:
+    of_jobs = [entry.get("template", "metadata") for listed in _patched_jobs(job.spec) for entry in listed]
+    return [*_jobset_metadata(job), *of_jobs]
+
+
+def _jobset_metadata(job: Workload) -> list[Node]:
+    if job.targets.trainer < (2, 2):
+        return [job.spec]
+    return [patch.get("trainingRuntimeSpec", "template", "metadata") for patch in job.spec["runtimePatches"]]
+
+
+def patched_jobset_metadata(base: Node, job: Workload) -> Node:
+    """The metadata of a runtime's JobSet, with a TrainJob's labels and annotations on top."""
+    patches = job.spec["runtimePatches"]
+    if patches.open:
+        return Unknown(patches, Cause.PATCH)
+    return reduce(_patched_metadata, _jobset_metadata(job), base)
+
+
+def patched_job_metadata(entry: Node, job: Workload) -> Node:
+    """The metadata of the Job in one of a runtime's replicated jobs. From 2.2 a patch can add to it."""
+    metadata, name = entry.get("template", "metadata"), entry["name"]
+    if job.targets.trainer < (2, 2):
+        return metadata
+    if (unread := unread_patches(job.spec)) is not None:
+        return unread
+    for patch in (patch for listed in _patched_jobs(job.spec) for patch in listed):
+        if (given := patch.get("template", "metadata")).absent:
+            continue
+        if name.unknown or patch["name"].unknown:
+            return Unknown(given, Cause.PATCH)
+        if patch["name"].text == name.text:
+            metadata = _patched_metadata(metadata, given)
+    return metadata
+
+
+def _patched_metadata(base: Node, patch: Node) -> Node:
+    return with_fields(base, {name: _merged(name, base[name], patch[name]) for name in ("labels", "annotations")})
+
+
 def patched_template(template: Node, patch: Node) -> Node:
-    metadata = {
-        name: _merged(name, template["metadata"][name], patch["metadata"][name]) for name in ("labels", "annotations")
-    }
+    metadata = _patched_metadata(template["metadata"], patch["metadata"])
     spec = _patched_spec(template["spec"], patch["spec"])
-    return with_fields(template, {"metadata": with_fields(template["metadata"], metadata), "spec": spec})
+    return with_fields(template, {"metadata": metadata, "spec": spec})
 
 
 def _patched_spec(spec: Node, patch: Node) -> Node:

@@ -3,7 +3,9 @@
 from functools import cached_property
 
 from jobs_lint.kinds.jobset import ReplicatedJob
-from jobs_lint.kinds.trainer.runtimes import FRAMEWORKS, STEP_CONTAINERS, Runtime
+from jobs_lint.kinds.trainer.counts import at_least_one
+from jobs_lint.kinds.trainer.patches import patched_jobset_metadata
+from jobs_lint.kinds.trainer.runtimes import STEP_CONTAINERS, Runtime
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.numbers import Number, number_at
@@ -15,18 +17,16 @@ class Plan:
     def __init__(self, job: Workload, runtime: Runtime, *, is_assumed: bool = False) -> None:
         self.job, self.runtime, self.is_assumed = job, runtime, is_assumed
         self.trainer, self.policy, self.release = job.spec["trainer"], runtime.policy, job.targets.trainer
-
-    @cached_property
-    def framework(self) -> str | None:
-        """Empty if the runtime names none, and None if that is unknown."""
-        if named := next((name for name in FRAMEWORKS if self.policy[name]), None):
-            return named
-        return None if any(self.policy[name].unknown for name in FRAMEWORKS) else ""
+        self.framework = runtime.framework
 
     @cached_property
     def trainer_job(self) -> ReplicatedJob | None:
         """The plugins look no further than the first job with the label."""
         return next(iter(self.runtime.trainer_jobs), None)
+
+    @property
+    def jobset_metadata(self) -> Node:
+        return patched_jobset_metadata(self.runtime.jobset.metadata, self.job)
 
     @property
     def node_count(self) -> Number | None:
@@ -65,7 +65,7 @@ class Plan:
         pods = self.pods_per_job(source)
         if source.ancestor.text in STEP_CONTAINERS:
             return pods
-        jobs = _at_least_one(source.entry["replicas"])
+        jobs = at_least_one(source.entry["replicas"])
         return Number(jobs.value * pods.value, pods.node) if jobs and pods else None
 
     def pods_per_job(self, source: ReplicatedJob) -> Number | None:
@@ -78,15 +78,10 @@ class Plan:
         if self.framework != "mpi" and source is self.trainer_job and not asked.absent:
             return number_at(asked)
         if source.ancestor.text == "trainer" and not self.policy.absent:
-            return _at_least_one(self.policy["numNodes"])
-        return _at_least_one(source.node["parallelism"])
+            return at_least_one(self.policy["numNodes"])
+        return at_least_one(source.node["parallelism"])
 
     def _mpi_workers(self, nodes: Number | None) -> Number | None:
         if not nodes or self.launcher_is_a_node is None:
             return None
         return Number(max(nodes.value - 1, 1), nodes.node) if self.launcher_is_a_node else nodes
-
-
-def _at_least_one(node: Node) -> Number | None:
-    number = number_at(node, 1)
-    return number and Number(max(number.value, 1), node)

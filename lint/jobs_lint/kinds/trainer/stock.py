@@ -6,6 +6,7 @@ from jobs_lint.kinds.jobset import ANCESTOR_LABEL
 from jobs_lint.kinds.trainer.runtimes import DEFAULT_RUNTIME_KIND, STEP_CONTAINERS, TRAINER_GROUP, ClusterRuntime
 from jobs_lint.kinds.trainer.torchtune import model_of
 from jobs_lint.kinds.trainer.trees import built_at
+from jobs_lint.problems import Problem, Severity
 from jobs_lint.schemas.walk import SchemaProblems
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import RANGES, TRAINER, Release
@@ -56,9 +57,16 @@ def stock_runtime(name: Node, context: Context) -> ClusterRuntime | None:
     return ClusterRuntime(Origin(identity, DEFAULT_RUNTIME_KIND, node, no_problems, context))
 
 
+def on_a_stock_runtime(problem: Problem, name: Node) -> Problem:
+    """A warning, since a cluster's copy may differ. The runtime's own places are left out, as no file has them."""
+    related = {node: note for node, note in problem.related.items() if node.owner is not name.owner}
+    message = f"{problem.message} (assuming the runtime that Trainer ships)"
+    return problem._replace(message=message, related=related, severity=Severity.WARNING, target="")
+
+
 def _jobset(name: str, stock: _Stock, release: Release) -> Data:
     if stock.is_torchtune:
-        return {"replicatedJobs": _torchtune_jobs(name)}
+        return _torchtune_jobset(name, release)
     if stock.has_cache:
         node = _job("node", "trainer", {"env": [{"name": "TRAIN_JOB_NAME", "valueFrom": None}]})
         return {"replicatedJobs": [_job("dataset-initializer", "dataset-initializer", {"env": None}), node]}
@@ -73,16 +81,19 @@ def _jobset(name: str, stock: _Stock, release: Release) -> Data:
     return {"replicatedJobs": [launcher, worker], "successPolicy": {"targetReplicatedJobs": ["launcher"]}}
 
 
-def _torchtune_jobs(name: str) -> list[Data]:
+def _torchtune_jobset(name: str, release: Release) -> Data:
     mounts: Data = {"volumeMounts": [{"name": "initializer", "mountPath": "/workspace"}]}
-    pod: Data = {"volumes": [{"name": "initializer", "persistentVolumeClaim": {"claimName": None}}]}
+    volumes = [{"name": "initializer", "persistentVolumeClaim": {"claimName": None}}]
+    claims = [{"templates": [{"metadata": {"name": "initializer"}, "spec": None}]}]
+    pod: Data = {"volumes": volumes} if release < (2, 2) else {}
     source: Data = {"env": [{"name": "STORAGE_URI", "value": None}]}
     recipe = ["full_finetune_distributed", "--config", f"{model_of(name)}_full", None]  # paths follow the config
     command = ["tune", "run", "--rdzv_endpoint=localhost:29500", *recipe]
-    return [
+    jobs = [
         *(_job(step, step, mounts | source, pod) for step in ("dataset-initializer", "model-initializer")),
         _job("node", "trainer", mounts | {"command": command, "resources": {"limits": {"nvidia.com/gpu": 2}}}, pod),
     ]
+    return {"replicatedJobs": jobs} if pod else {"replicatedJobs": jobs, "volumeClaimPolicies": claims}
 
 
 def _job(name: str, step: str | None, container: Data, pod: Data | None = None) -> Data:

@@ -27,6 +27,11 @@ def with_fields(mapping: Node, fields: dict[str, Node]) -> Node:
     return mapping_in_place_of(mapping, mapping.fields | changed, mapping.cause) if changed else mapping
 
 
+def without(mapping: Node, *names: str) -> Node:
+    kept = {name: value for name, value in mapping.fields.items() if name not in names}
+    return mapping if len(kept) == len(mapping.fields) else mapping_in_place_of(mapping, kept, mapping.cause)
+
+
 def with_items(listed: Node, items: list[Node]) -> Node:
     return listed if items == list(listed) else sequence_in_place_of(listed, items, listed.cause)
 
