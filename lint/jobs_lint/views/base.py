@@ -1,6 +1,6 @@
 """What all views share: their node, their object, the targets, and the way to other objects."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, overload
 
 from jobs_lint.schemas.walk import SchemaProblems
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from jobs_lint.kubernetes.references import Reference
 
 R = TypeVar("R", bound="Resource")
+T = TypeVar("T")
 
 
 class GroupKind(NamedTuple):
@@ -39,8 +40,17 @@ class Neighbours(Protocol):
     def machines(self) -> "Sequence[Machine]":
         """The cluster file's Nodes; with none, they are unknown. Every job of a cluster gets the same object."""
 
-    def listed(self, kind: GroupKind, namespace: str = "") -> "list[KubernetesObject] | None":
-        """All the objects of a kind that the cluster will have in a namespace, or in none. None if that is unknown."""
+    def lists(self, kind: GroupKind) -> bool:
+        """Whether the cluster file has any object of a kind."""
+
+    def listed(self, kind: GroupKind, namespace: str | None = "") -> "list[KubernetesObject] | None":
+        """All the objects of a kind that the cluster will have in a namespace, or in none. None if that is unknown.
+
+        With None for the namespace, there is one object for each name, whatever namespace it writes.
+        """
+
+    def shared(self, compute: "Callable[[Neighbours], T]", kinds: Sequence[GroupKind]) -> T:
+        """The result of a function that reads only these kinds. Files that see the same such objects share it."""
 
     def owner_of(self, node: Node) -> "Resource | None":
         """The object that holds a node, among those that have been looked up."""

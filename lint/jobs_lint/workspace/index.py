@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from textwrap import dedent
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.kubernetes.objects import KubernetesObject
@@ -62,6 +62,7 @@ Namesakes = dict[str, list[Reference]]  # by namespace
 class Index:
     def __init__(self, entries: Sequence[Entry], registry: Registry, is_patched: Callable[[str], bool]) -> None:
         self._entries, self._registry, self._is_patched = entries, registry, is_patched
+        self.results: dict[object, Any] = {}  # of `Neighbours.shared`
         self._by_name: dict[GroupKind, dict[str, Namesakes]] = {}
         self._by_namespace: dict[GroupKind, dict[str, list[Reference]]] = {}
         self._slips: dict[GroupKind, SlipIndex] = {}

@@ -10,7 +10,7 @@ from jobs_lint.kinds.registry import Registry
 from jobs_lint.kubernetes.machines import Machine
 from jobs_lint.kubernetes.objects import SECRET, KubernetesObject
 from jobs_lint.syntax.nodes import Node
-from jobs_lint.views.base import GroupKind, R, Resource
+from jobs_lint.views.base import GroupKind, Neighbours, R, Resource, T
 from jobs_lint.views.lookups import Lookup, Scope, nothing
 from jobs_lint.workspace.cluster.choice import ClusterChoice
 from jobs_lint.workspace.facets import UNKNOWN_VALUE, Facet, scaled_object, selected_labels, written_labels
@@ -40,18 +40,31 @@ class FileNeighbours:
     def machines(self) -> Sequence[Machine]:
         return self._cluster.machines if self._cluster else ()
 
-    def listed(self, kind: GroupKind, namespace: str = "") -> list[KubernetesObject] | None:
+    def lists(self, kind: GroupKind) -> bool:
+        return self._cluster is not None and kind in self._cluster.kinds
+
+    def shared(self, compute: Callable[[Neighbours], T], kinds: Sequence[GroupKind]) -> T:
+        # The nearest scope with such an object decides what all the wider ones are.
+        scope = next((one for one in Scope if any(map(self._index_of(one).by_name, kinds))), Scope.CLUSTER)
+        results, key = self._index_of(scope).results, (compute, self._choice)
+        if key not in results:
+            results[key] = compute(self)
+        result: T = results[key]
+        return result
+
+    def listed(self, kind: GroupKind, namespace: str | None = "") -> list[KubernetesObject] | None:
         if not self._is_complete([kind]):
             return None
         names = {
             reference.header.name: None
             for scope in Scope
-            for reference in self._index_of(scope).by_namespace(kind).get(namespace, ())
+            for reference in _listed_in(self._index_of(scope), kind, namespace)
             if self._counts(reference, scope)
         }
         objects = []
         for name in names:
-            found = self.named(kind, name, namespace).where(lambda one: one.namespace.text == namespace).found
+            namesakes = self.named(kind, name, namespace or "")
+            found = namesakes.where(lambda one: namespace in (None, one.namespace.text)).found
             if found is None:  # which of several definitions is in force cannot be told
                 return None
             objects.append(found)
@@ -186,6 +199,11 @@ class FileNeighbours:
 
 def _in_namespace(by_namespace: Mapping[str, list[Reference]], namespace: str) -> Iterable[list[Reference]]:
     return [by_namespace.get(one, []) for one in (namespace, "")] if namespace else by_namespace.values()
+
+
+def _listed_in(index: Index, kind: GroupKind, namespace: str | None) -> Iterable[Reference]:
+    by_namespace = index.by_namespace(kind)
+    return chain.from_iterable(by_namespace.values()) if namespace is None else by_namespace.get(namespace, ())
 
 
 def _having(index: Index, facet: Facet, key: str, value: str | None) -> Collection[list[Reference]]:
