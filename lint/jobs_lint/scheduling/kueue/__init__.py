@@ -1,0 +1,1 @@
+"""What Kueue would make of a job, with no other job in its queues."""
