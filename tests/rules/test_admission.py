@@ -39,7 +39,7 @@ def test_invalid_job_name(pin):
         digit=named(mpi_v2(Launcher=1), "3d"),
     )
     pin("admission/job-name", cases)
-    assert reported_on(rule, named(worker(), "3d")) == "1.6 to 1.9"
+    assert reported_on(rule, named(worker(), "3d")) == "1.3 to 1.9"
     assert reported_on(rule, named(mpi_v1(Launcher=1), "3d")) == "none"
     assert reported_on(rule, named(mpi_v2(Launcher=1), "3d")) == "1.3 to 1.9"
     assert not alarms(rule, longest=named(worker(), "a" * 63), invalid_for_any_object=named(worker(), "Resnet"))

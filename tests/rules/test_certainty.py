@@ -95,6 +95,20 @@ def test_a_masters_variable_is_certainly_missed_only_by_a_launcher(line, expecte
     assert grade("missing-master-reference", elastic(running(shell(line)))) == expected
 
 
+@pytest.mark.parametrize(
+    ("rule", "job"),
+    [
+        ("missing-default-container", tensorflow(Worker=replica(name="main"))),
+        ("unknown-replica-type", pytorch(Master=1, Evaluator=1)),
+        ("invalid-replica-count", pytorch(Master=2)),
+        ("conflicting-fields", tensorflow(Chief=1, Master=1)),
+        ("invalid-job-name", named(worker(), "3d")),
+    ],
+)
+def test_old_operators_only_log_an_invalid_job(rule, job):
+    assert [grade(rule, job, operator=release) for release in ("1.5", "1.6")] == [WARNING, ERROR]
+
+
 def test_what_stops_a_job_on_old_operators_too():
     assert grade("missing-default-container", tensorflow(Worker=replica(2, name="main")), operator="1.5") == ERROR
     assert grade("invalid-replica-count", mpi_v1(Launcher=2), operator="1.5") == ERROR
@@ -171,6 +185,14 @@ def test_words_that_the_operators_let_through():
         assert grade(rule, mpi_v2(launcherCreationPolicy=word, Launcher=1)) == expected
     for word, expected in (("AllWorkers", NOTHING), ("", NOTHING), (UNKNOWN, NOTHING), ("allWorkers", WARNING)):
         assert grade(rule, tensorflow(successPolicy=word, Worker=1)) == expected
+
+
+def test_main_container_is_one_of_the_workers():
+    def entering(name, workers=1):
+        return grade("missing-default-container", mpi_v1(mainContainer=name, Launcher=1, Worker=workers))
+
+    assert [entering(name) for name in ("main", "mpi", UNKNOWN)] == [ERROR, NOTHING, NOTHING]
+    assert entering("main", 0) == entering("main", replica(name=UNKNOWN)) == NOTHING
 
 
 def test_releases_that_lose_the_process_count():

@@ -14,7 +14,10 @@ from tests.rules.manifests import (
     paddle,
     pytorch,
     replica,
+    runtime,
+    step,
     tensorflow,
+    train_job,
     worker,
     xgboost,
 )
@@ -69,6 +72,7 @@ def test_what_katib_adds(pin):
         standard_output=sweep(logs),
         file=collecting("File", out, fileSystemPath={"path": "/out/metrics.log"}),
         volume=sweep(batch_job(**mounting("/out", "metrics-volume"))),
+        in_a_runtime=[runtime(step(**mounting("/var/log/katib"))), sweep(train_job(), primaryContainerName="node")],
         sidecar=collecting("Custom", custom=container("main")),
     )
     pin("katib/injected-names", cases)

@@ -85,10 +85,6 @@ class MPIJobV1(MPIJob, OperatorJob):
     kueue_support = KueueSupport.NONE
     uses_ssh = False
 
-    @property
-    def validates_names(self) -> bool:
-        return False
-
     def additions(self, role: str) -> Additions:
         if role == "Worker":
             return Additions(mounts=_CONFIG_MOUNT)
@@ -113,10 +109,6 @@ class MPIJobV1(MPIJob, OperatorJob):
 class MPIJobV2(MPIJob):
     kueue_support = KueueSupport.BUILT_IN
     sets_cluster_dns = True
-
-    @property
-    def validates_names(self) -> bool:
-        return True
 
     @property
     def needs_worker_pods(self) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from jobs_lint.kinds.mpi import MPIJobV1
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kinds.training_operator.jobs import Replica
 from jobs_lint.kubernetes.pods import Container
-from jobs_lint.rule import Problem, Severity, code
+from jobs_lint.rule import Problem, Severity, code, suggest
 from jobs_lint_rules._tables import is_empty
 from jobs_lint_rules.groups import ADMISSION
 
@@ -16,7 +17,8 @@ def missing_default_container(replica: Replica) -> Iterator[Problem]:
     """A replica has no container with the name that the operator looks for.
 
     A PyTorchJob needs one called `pytorch`, a TFJob `tensorflow`, and likewise `xgboost`, `paddle`, `jax` and
-    `mxnet`. An MPIJob takes any name, but needs a container.
+    `mxnet`. An MPIJob takes any name, but needs a container, and a v1's Workers one called `mainContainer`. Before
+    training-operator 1.6 a job of one pod still trains, so there it is a warning.
     """
     pod, name, kind = replica.pod, replica.job.container_name, replica.job.kind
     if is_empty(listed := pod.spec["containers"]):
@@ -26,7 +28,21 @@ def missing_default_container(replica: Replica) -> Iterator[Problem]:
     elif name and not replica.main_container and pod.lists_every_container and pod.containers[0].name.text:
         first = pod.containers[0].name
         message = f"{code(replica.role)} has no container called {code(name)}, which every {kind} needs"
-        yield Problem(first, message, f"rename the training container to {code(name)}")
+        pods = replica.job.pod_count
+        is_certain = replica.job.refuses_invalid_spec or (pods and pods.value > 1)
+        severity = None if is_certain else Severity.WARNING
+        yield Problem(first, message, f"rename the training container to {code(name)}", severity=severity)
+
+
+@missing_default_container.also
+def _main_container(job: MPIJobV1) -> Iterator[Problem]:
+    name, worker = job.spec["mainContainer"], job.replicas.get("Worker")
+    if not (name.text and worker and worker.count and worker.count.value > 0 and worker.pod.lists_every_container):
+        return
+    names = [container.name.text for container in worker.pod.all_containers]
+    if names and all(names) and name.text not in names:
+        message = f"the Workers have no container {code(name.text)}, so mpirun cannot start a rank in them"
+        yield Problem(name, message, suggest(name.text, names))
 
 
 @ADMISSION.rule(Severity.ERROR)

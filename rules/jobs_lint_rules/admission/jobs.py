@@ -44,17 +44,21 @@ def invalid_job_name(job: TrainingJob | TrainJob) -> Iterator[Problem]:
     """A job's name cannot be the start of a host name.
 
     The name goes into the names of Services, so it must begin with a letter and have no dots and at most 63
-    characters. The training operator checks this from 1.6. KubeRay allows 53 for a RayCluster, 47 for a RayJob or
+    characters. The training operator checks this from 1.6. Earlier it takes the job, and Kubernetes refuses
+    the Services: a warning. KubeRay allows 53 for a RayCluster, 47 for a RayJob or
     a RayService, and 36 for a RayCronJob (41 on 1.6). The name of an Indexed Job, and those of a JobSet's
     replicated jobs, go into host names too. A Volcano Job's goes into a Service's with the `svc` plugin, and into a
     volume's with `ssh` or `spec.volumes`.
     """
     name = job.name.text
-    if isinstance(job, TrainingJob) and not job.validates_names:
+    if isinstance(job, MPIJobV1) or not is_subdomain(name) or is_service_name(name):  # that kind has no Services
         return
-    if is_subdomain(name) and not is_service_name(name):
-        advice = "use at most 63 lower-case letters, digits and `-`, beginning with a letter"
-        yield Problem(job.name, f"the name {code(name)} {_flaw_in(name)}, so the operator refuses the job", advice)
+    flaw = f"the name {code(name)} {_flaw_in(name)}"
+    advice = "use at most 63 lower-case letters, digits and `-`, beginning with a letter"
+    if isinstance(job, TrainingJob) and not job.refuses_invalid_spec:
+        yield Problem(job.name, f"{flaw}, so its pods get no Services", advice, severity=Severity.WARNING)
+    else:
+        yield Problem(job.name, f"{flaw}, so the operator refuses the job", advice)
 
 
 @invalid_job_name.also

@@ -30,7 +30,7 @@ class Experiment(KubernetesObject):
 
     @property
     def anchor(self) -> Node:
-        return self.template.get("configMap", "templatePath") or self.node
+        return self.primary_container
 
     @property
     def collector_kind(self) -> str | None:

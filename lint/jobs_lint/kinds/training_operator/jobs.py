@@ -175,11 +175,6 @@ class TrainingJob(Workload):
         return False
 
     @property
-    def validates_names(self) -> bool:
-        """Whether a name that cannot begin a host name is refused."""
-        return self.release >= (1, 6)
-
-    @property
     def refuses_invalid_spec(self) -> bool:
         """Before 1.6 the training operator only logs that a job is invalid, and goes on."""
         return self.release >= (1, 6)
