@@ -211,3 +211,8 @@ def test_releases_that_lose_the_process_count():
         counted(Worker=replica(env=env(PET_NPROC_PER_NODE="4"))),
     ):
         assert grade(rule, job, operator="1.7") == NOTHING
+
+
+def test_one_release_panics_on_the_old_process_count():
+    job = elastic(master=1, nProcPerNode=2)
+    assert [grade("deprecated-field", job, operator=release) for release in ("1.7", "1.8")] == [ERROR, WARNING]

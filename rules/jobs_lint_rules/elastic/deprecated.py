@@ -6,7 +6,7 @@ from jobs_lint.kinds.flyte import REPLICA_FIELDS, FlyteTask, field
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.trainer.runtimes import Runtime
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
-from jobs_lint.rule import Problem, Put, Remove, Severity, code, safe_fix, unsafe_fix
+from jobs_lint.rule import OPERATOR, Problem, Put, Remove, Severity, code, safe_fix, unsafe_fix
 from jobs_lint_rules.groups import ELASTIC
 
 
@@ -16,6 +16,7 @@ def deprecated_field(job: PyTorchJob) -> Iterator[Problem]:
 
     `elasticPolicy.nProcPerNode` gave way to `spec.nprocPerNode`, which is a string. The fix moves it. That is
     unsafe in a job with a Master, where the operator multiplies `WORLD_SIZE` by the new field and not by the old.
+    On training-operator 1.7 such a job gets no pods, which is an error.
     Flyte's replica settings moved under `common`. Trainer marks a runtime that it will remove with a label.
     """
     old = job.elastic_policy["nProcPerNode"]
@@ -26,6 +27,9 @@ def deprecated_field(job: PyTorchJob) -> Iterator[Problem]:
     if job.release == (1, 7) and "Master" not in job.replicas:
         advice = f"upgrade the operator to 1.8 and then {advice}: 1.7 passes that on only in a job with a Master"
         yield Problem(old.key, message, advice)
+    elif job.release == (1, 7):
+        message = "training-operator 1.7 panics on elasticPolicy.nProcPerNode in a job with a Master"
+        yield Problem(old.key, message, advice, severity=Severity.ERROR, fix=unsafe_fix(*edits), target=OPERATOR)
     elif job.lacks("Master"):
         yield Problem(old.key, message, advice, fix=safe_fix(*edits))
     else:
