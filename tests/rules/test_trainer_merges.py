@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from jobs_lint.kinds.jobset import ReplicatedJob
 from jobs_lint.kinds.trainer.built import BuiltJobSet
 from jobs_lint.kubernetes.pods import Container, Pod
 from tests.lint.kinds.support import view
@@ -133,6 +134,8 @@ def test_unchanged_pods_and_containers_are_not_visited_again():
         parts = [one for one in built(job, base).parts() if type(one) in (Pod, Container)]
         return [one.name.text if type(one) is Container else "pod" for one in parts]
 
+    jobs = built(train_job(numNodes=2), runtime(step(), step("side", None))).parts()
+    assert [one.role for one in jobs if type(one) is ReplicatedJob] == ["node"]
     assert visited(train_job(numNodes=2)) == ["node"]
     assert visited(patched("side", serviceAccountName="a")) == ["node", "pod", "side"]
 

@@ -32,8 +32,10 @@ class BuiltJobSet(Merge):
 
     def parts(self) -> Iterator[View]:
         """Only what the TrainJob changes. The runtime's own check has seen the rest."""
-        yield from self.jobset.parts()  # each Job gets its name and its counts here
-        for step in self.steps:
+        yield self.jobset
+        for step, job in zip(self.steps, self.jobset.jobs, strict=True):
+            if step.is_patched or not _is_plain(step):
+                yield job
             if step.is_patched or step.pod.spec["resources"]:
                 yield step.pod
             yield from _changed_containers(step)
@@ -61,6 +63,12 @@ def _entry(step: Step) -> Node:
     template = with_fields(entry["template"], {"metadata": step.job_metadata, "spec": spec})
     is_single = step.source.ancestor.text in STEP_CONTAINERS
     return with_counts(with_fields(entry, {"template": template}), step.pods_per_job, is_single=is_single)
+
+
+def _is_plain(step: Step) -> bool:
+    """A Job of one pod, with no setting or label that could clash with the name and the counts that it now gets."""
+    has_one_pod = step.pods_per_job is not None and step.pods_per_job.value == 1
+    return has_one_pod and list(step.source.node.fields) == ["template"] and step.pod.labels.absent
 
 
 def _changed_containers(step: Step) -> Iterator[Container]:
