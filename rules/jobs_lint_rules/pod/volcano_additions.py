@@ -56,7 +56,7 @@ def _port_problems(task: Task, container: Container) -> Iterator[Problem]:
         if not 0 < int(number or 0) < 65536:
             message = f"the {plugin.name} plugin gives each container the port {number}, {_REFUSED}"
             yield Problem(place, message, "use a number from 1 to 65535")
-        elif port := written.get(name):
+        elif (port := written.get(name)) and 0 < (port["containerPort"].integer or 0) < 65536:
             message = f"the {plugin.name} plugin adds its own port {code(name)}, with the number {number}, {_REFUSED}"
             advice = "use the same number here and in the plugin's arguments, or remove this port"
             yield Problem(port["containerPort"], message, advice, {place: "the plugin's port"})

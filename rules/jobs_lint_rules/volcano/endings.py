@@ -96,7 +96,7 @@ def unreachable_min_success(job: VolcanoJob) -> Iterator[Problem]:
     The job fails even when every pod succeeds. It is a warning where a policy may complete the job first.
     """
     needed, pods = count_at(job.spec["minSuccess"]), job.pod_count
-    if needed and pods and needed.value > pods.value and all(task.node["replicas"] for task in job.tasks):
+    if needed and pods and needed.value > pods.value > 0 and all(task.node["replicas"] for task in job.tasks):
         message = f"minSuccess is {needed.value}, but the job has {plural(pods.value, 'pod')}, so it is never reached"
         severity = None if job.ending_tasks == [] else Severity.WARNING
         yield Problem(

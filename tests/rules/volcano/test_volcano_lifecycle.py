@@ -142,7 +142,10 @@ def test_unreachable_min_success(pin):
     rule = "unreachable-min-success"
     pin("volcano/min-success", report(rule, with_a_policy=mpi(spec={"minSuccess": 4})))
     assert not alarms(
-        rule, unknown=volcano(minSuccess=UNKNOWN), unknown_count=volcano(task(count=UNKNOWN), minSuccess=2)
+        rule,
+        scaled_down=volcano(task(count=0), minSuccess=1),
+        unknown=volcano(minSuccess=UNKNOWN),
+        unknown_count=volcano(task(count=UNKNOWN), minSuccess=2),
     )
 
 

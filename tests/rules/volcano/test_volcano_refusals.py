@@ -278,6 +278,7 @@ def test_invalid_addition(pin):
         no_plugin=mounting("/root/.ssh"),
         unknown_paths=mounting(UNKNOWN, volumes=[{**CLAIM, "mountPath": UNKNOWN}]),
         same_port=with_port(23456),
+        invalid_port=with_port(0),
         another_name=with_port(29500, "store"),
         unknown_port=with_port(UNKNOWN),
         unknown_flag=torch(arguments=[f"--port={UNKNOWN}"], ports=[{"name": "pytorchjob-port", "containerPort": 1}]),
