@@ -29,6 +29,12 @@ def meant_by(word: str, names: Iterable[str]) -> str | None:
     return near.pop() if len(near) == 1 else None
 
 
+def halves(word: str) -> tuple[str, str]:
+    """A name in lower case that this word is a slip for has one of these in it."""
+    middle = len(word) // 2
+    return word[:middle].lower(), word[middle + 1 :].lower()
+
+
 class SlipIndex:
     """Finds the names that a word is a slip for, in a time that does not grow with their number.
 

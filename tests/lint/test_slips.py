@@ -1,6 +1,6 @@
 import pytest
 
-from jobs_lint.slips import SlipIndex, is_slip, meant_by
+from jobs_lint.slips import SlipIndex, halves, is_slip, meant_by
 
 
 @pytest.mark.parametrize("word", ["dataset", "datasetss", "datsets", "dataestS", "Datasets", "datazets", "data-sets"])
@@ -60,6 +60,14 @@ def test_no_slip(word, name):
 )
 def test_chosen_names_that_are_siblings(word, name):
     assert SlipIndex([name]).near(word) == SlipIndex([word]).near(name) == set()
+
+
+@pytest.mark.parametrize("at", range(7))
+def test_one_half_survives_any_slip(at):
+    name = "datasets"
+    start, letter, following, end = name[:at], name[at], name[at + 1], name[at + 2 :]
+    for middle in (following, following + letter, f"X{following}", f"x{letter}{following}"):
+        assert any(half in name for half in halves(start + middle + end))
 
 
 def test_slip_for_several_names_means_none():

@@ -14,6 +14,9 @@ from jobs_lint.views.base import GroupKind, Resource
 from jobs_lint.workspace.facets import Facet
 from jobs_lint.workspace.headers import Header, plain_header
 
+# After so many searches of the text, it is cheaper to read every header once.
+_MOST_NARROWED = 32
+
 
 class Entry:
     """One document. It keeps what it has learnt of its objects, and not their trees."""
@@ -63,10 +66,21 @@ class Index:
     def __init__(self, entries: Sequence[Entry], registry: Registry, is_patched: Callable[[str], bool]) -> None:
         self._entries, self._registry, self._is_patched = entries, registry, is_patched
         self.results: dict[object, Any] = {}  # of `Neighbours.shared`
+        self._by_kind: dict[str, list[Entry]] = {}
         self._by_name: dict[GroupKind, dict[str, Namesakes]] = {}
         self._by_namespace: dict[GroupKind, dict[str, list[Reference]]] = {}
+        self._narrowed: dict[tuple[GroupKind, tuple[str, ...]], Index] = {}
         self._slips: dict[GroupKind, SlipIndex] = {}
         self._by_value: dict[tuple[Facet, str], dict[str, list[Reference]]] = {}
+
+    def narrowed(self, identity: GroupKind, *words: str) -> "Index":
+        """With at least this kind's documents that have one of the words. It spares a run of few jobs most parses."""
+        if (identity, words) not in self._narrowed:
+            if identity in self._by_name or len(self._narrowed) >= _MOST_NARROWED:
+                return self
+            entries = [entry for entry in self._may_hold(identity) if any(map(entry.mentions, words))]
+            self._narrowed[identity, words] = Index(entries, self._registry, self._is_patched)
+        return self._narrowed[identity, words]
 
     def by_name(self, identity: GroupKind) -> dict[str, Namesakes]:
         if identity not in self._by_name:
@@ -100,13 +114,18 @@ class Index:
             self._by_value[facet, key] = values
         return self._by_value[facet, key]
 
-    def _of_kind(self, identity: GroupKind) -> Iterator[Reference]:
+    def _may_hold(self, identity: GroupKind) -> Sequence[Entry]:
         # A Kubernetes object spells out its kind. Any document may be of a kind that is told by its content.
-        is_told_by_content = any(kind.identity == identity for kind in self._registry.content_kinds)
-        for entry in self._entries:
-            if is_told_by_content or entry.may_be_of_kind(identity.kind):
-                references = (Reference(entry, *numbered) for numbered in enumerate(self._headers(entry, identity)))
-                yield from (reference for reference in references if reference.header.identity == identity)
+        if any(kind.identity == identity for kind in self._registry.content_kinds):
+            return self._entries
+        if identity.kind not in self._by_kind:
+            self._by_kind[identity.kind] = [entry for entry in self._entries if entry.may_be_of_kind(identity.kind)]
+        return self._by_kind[identity.kind]
+
+    def _of_kind(self, identity: GroupKind) -> Iterator[Reference]:
+        for entry in self._may_hold(identity):
+            references = (Reference(entry, *numbered) for numbered in enumerate(self._headers(entry, identity)))
+            yield from (reference for reference in references if reference.header.identity == identity)
 
     def _headers(self, entry: Entry, wanted: GroupKind) -> list[Header]:
         header = entry.plain_header

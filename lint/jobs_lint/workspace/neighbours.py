@@ -9,6 +9,7 @@ from jobs_lint.kinds.data_objects import SECRET_MAKERS, made_secrets
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.kubernetes.machines import Machine
 from jobs_lint.kubernetes.objects import SECRET, KubernetesObject
+from jobs_lint.slips import halves
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import GroupKind, Neighbours, R, Resource, T
 from jobs_lint.views.lookups import Lookup, Scope, nothing
@@ -76,7 +77,7 @@ class FileNeighbours:
 
         def references(index: Index) -> Iterator[Reference]:
             for identity in identities:
-                namesakes = index.by_name(identity).get(name, {})
+                namesakes = index.narrowed(identity, name).by_name(identity).get(name, {})
                 for one in (namespace, "") if namespace else namesakes:
                     yield from namesakes.get(one, ())
 
@@ -112,7 +113,8 @@ class FileNeighbours:
                     yield name
 
     def names_near(self, kind: GroupKind, name: str, namespace: str = "") -> set[str]:
-        near = {one for scope in Scope for one in self._index_of(scope).slips(kind).near(name)}
+        indexes = (self._index_of(scope).narrowed(kind, *halves(name)) for scope in Scope)
+        near = {one for index in indexes for one in index.slips(kind).near(name)}
         return {one for one in near if self.named(kind, one, namespace).may_exist}
 
     def unnamed(self, kind: GroupKind) -> Lookup[KubernetesObject]:
