@@ -32,10 +32,10 @@ class Entry:
         return self.extent.source.text.find(word, self.extent.start, self.extent.end) >= 0
 
     def may_be_of_kind(self, kind: str) -> bool:
-        """`imagePullSecrets` and `ConfigMapList` are other words, and a parse is dear."""
+        """Many more documents have a word like `Secret` than have that kind, and a parse is dear."""
         if not self.mentions(kind):
             return False
-        return bool(_whole_word(kind).search(self.extent.source.text, self.extent.start, self.extent.end))
+        return bool(_kind_entry(kind).search(self.extent.source.text, self.extent.start, self.extent.end))
 
     @cached_property
     def plain_header(self) -> Header | None:
@@ -149,6 +149,6 @@ def header_of(item: Resource) -> Header:
 
 
 @cache
-def _whole_word(kind: str) -> re.Pattern[str]:
-    word = re.escape(kind)
-    return re.compile(rf"{word}(?<![A-Za-z]{word})(?![A-Za-z])")
+def _kind_entry(kind: str) -> re.Pattern[str]:
+    """Past an alias, an anchor, a tag or a comment, only the parser can tell the value."""
+    return re.compile(rf"""kind["']?\s*:\s*(?:["']?{re.escape(kind)}(?![A-Za-z])|[*&!#>|])""")

@@ -57,6 +57,8 @@ def place(lookup):
         + claim().replace("\n", "\n    "),
         claim(metadata="labels: {{ toYaml .Values.labels }}"),
         claim().replace("  name: data", "  <<: {name: data}"),
+        claim().replace("kind: ", "kind: &kind "),
+        claim().replace("kind: ", "kind:  # of storage\n  "),
         f"broken: [\n---\n{claim()}",
     ],
 )
@@ -165,3 +167,23 @@ def test_cheap_header_agrees_with_the_parser():
             assert header == header_of(objects_in(extent)[0]), extent.text
             compared += 1
     assert compared > 100
+
+
+def test_answers_hold_once_a_run_has_asked_for_many_names():
+    names = [f"shard-{number}" for number in range(100)]
+    around = neighbours("---\n".join(map(claim, names)))
+    assert [around.named(CLAIM, name).found.name.text for name in names] == names
+    assert [around.names_near(CLAIM, name.replace("ar", "ra")) for name in names] == [{name} for name in names]
+
+
+def test_names_to_choose_from():
+    claims = [
+        claim("own", "namespace: a"),
+        claim("any"),
+        claim("other", "namespace: b"),
+        claim("${NAME}"),
+        claim("any"),
+    ]
+    around = neighbours("---\n".join(claims))
+    assert list(around.names_in(CLAIM, "a")) == ["own", "any"]
+    assert sorted(around.names_in(CLAIM)) == ["any", "other", "own"]

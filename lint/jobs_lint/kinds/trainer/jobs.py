@@ -152,7 +152,7 @@ class TrainJob(RuntimeUser):
 
     @property
     def made_claims(self) -> list[MadeClaim]:
-        return self.runtime.jobset.made_claims(self.name) if self.runtime else []
+        return self.plan.runtime.jobset.made_claims(self.name) if self.plan else []
 
     def _all_references(self) -> Iterator[Reference]:
         """Its runtime's too, but for what it replaces."""
@@ -160,6 +160,8 @@ class TrainJob(RuntimeUser):
             yield Reference(self, GroupKind(TRAINER_GROUP, self.runtime_kind), self.anchor)
         template = self.runtime if self.has_runtime_in_repository else None
         for one in super()._all_references():
+            if one.name.unknown and one.holder and not template:
+                continue  # a field of a runtime that is not seen
             yield one._replace(template=template) if template and template.context.document.holds(one.name) else one
         # Where the runtime is unknown, the groups lack these.
         for pod in self.pods:
