@@ -56,7 +56,8 @@ def test_stdin_filename(run):
 
 def test_manual(run):
     rules = json.loads(run("--list-rules", "--format=json").out)
-    assert {rule["group"] for rule in rules if not rule["default"]} == {"policy"}
+    assert {rule["default"] for rule in rules if rule["group"] == "policy"} == {False}
+    assert {rule["default"] for rule in rules if rule["severity"] == "error" and rule["group"] != "policy"} == {True}
     assert "Master:  # <- here" in run("--explain", "master-in-elastic-job").out
     assert run("--version").out == f"jobs-lint {jobs_lint.__version__}\n"
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from jobs_lint.catalogue import Check, Rule
@@ -95,7 +95,7 @@ class Config:
     def resolve(self, path: Node) -> str:
         return os.path.join(self.folder, path.text)
 
-    @property
+    @cached_property
     def cluster_paths(self) -> list[str]:
         keys = (layer["cluster"] for layer in (self.root, *self.root["overrides"]))
         return [display_path(self.resolve(key)) for key in keys if key.text]

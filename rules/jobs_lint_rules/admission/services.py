@@ -38,6 +38,6 @@ def _port_problems(ports: Node, own_name: str, own_number: int) -> Iterator[Prob
         if adds_its_own and number.integer == own_number:
             message = f"the operator adds port {own_number} again as {code(own_name)}, {_OUTCOME}"
             yield Problem(number, message, f"name this port {code(own_name)}")
-        elif number.integer and is_empty(port["name"]):
+        elif 0 < (number.integer or 0) < 65536 and is_empty(port["name"]):
             message = f"port {number.text} has no name, and the operator's own stands beside it, {_OUTCOME}"
             yield Problem(number, message, "give it a name")

@@ -28,6 +28,7 @@ def deprecated_field(job: PyTorchJob) -> Iterator[Problem]:
         advice = f"upgrade the operator to 1.8 and then {advice}: 1.7 passes that on only in a job with a Master"
         yield Problem(old.key, message, advice)
     elif job.release == (1, 7):
+        advice += "; with a Master, that also multiplies WORLD_SIZE"
         message = "training-operator 1.7 panics on elasticPolicy.nProcPerNode in a job with a Master"
         yield Problem(old.key, message, advice, severity=Severity.ERROR, fix=unsafe_fix(*edits), target=OPERATOR)
     elif job.lacks("Master"):

@@ -7,6 +7,8 @@ from jobs_lint.kinds.jobset import JobSetSpec
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
+from jobs_lint.kinds.volcano import names as volcano_names
+from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Node, Problem, Severity, code
@@ -84,6 +86,12 @@ def _of_train_job(job: TrainJob) -> Iterator[Problem]:
         role = max((group.role for group in job.groups), key=len)
         for problem in _too_long(job, f"-{role}-0-0-xxxxx", "JobSet refuses it"):
             yield problem._replace(severity=None if fits_no_runtime else Severity.WARNING)
+
+
+@generated_name_too_long.also
+def _of_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
+    if longest := max(volcano_names.suffixes(job), key=lambda suffix: len(suffix.text), default=None):
+        yield from _too_long(job, *longest)
 
 
 @POD.rule(Severity.ERROR)

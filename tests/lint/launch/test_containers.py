@@ -177,7 +177,7 @@ def test_mounted_script_is_found_by_its_path(script, fields, is_found):
         ({"defaultMode": 0o755}, True, True),
         ({"defaultMode": 0o755, "items": [{"key": "a", "path": "a", "mode": 0o400}]}, True, False),
         ({"items": [{"key": "a", "path": "b"}]}, False, None),
-        ({"items": [{"key": "b", "path": "a"}]}, False, None),
+        ({"items": [{"key": "b", "path": "a"}], "optional": True}, False, None),
     ],
 )
 def test_mounted_file_has_its_mode(volume, exists, is_executable):

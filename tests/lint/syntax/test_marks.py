@@ -166,7 +166,7 @@ def test_job_whose_api_version_is_printed_is_checked():
     "text",
     [
         "apiVersion: {{ .version }}\nkind: Job\nspec: {{ toYaml .spec | nindent 2 }}\n",
-        "apiVersion: {{ .version }}\nkind: Job\nspec:\n  tasks: []\n",
+        "apiVersion: {{ .version }}\nkind: Job\nspec:\n  steps: []\n",
         BATCH_JOB.replace("kind: Job", "kind: {{ .kind }}"),
         job().replace("apiVersion: kubeflow.org/v1\nkind: PyTorchJob", '{{ include "header" . }}'),
         "{{ if .a }}\n" + BATCH_JOB + "{{ else }}\n" + service(app="a") + "{{ end }}\n",
