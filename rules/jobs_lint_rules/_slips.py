@@ -2,15 +2,16 @@
 
 from jobs_lint.kinds.trainer.runtimes import DEFAULT_RUNTIME_KIND, TRAINER_GROUP, Runtime
 from jobs_lint.kinds.trainer.stock import STOCK_NAMES, stock_names
-from jobs_lint.kubernetes.objects import PRIORITY_CLASS, VOLCANO_QUEUE, KubernetesObject
+from jobs_lint.kubernetes.objects import NAMESPACE, PRIORITY_CLASS, VOLCANO_QUEUE, KubernetesObject
 from jobs_lint.kubernetes.references import Reference
 from jobs_lint.rule import PLACEHOLDER, Cause, written
 from jobs_lint.slips import is_slip
 from jobs_lint.views.base import GroupKind
 
 CLUSTER_RUNTIME = GroupKind(TRAINER_GROUP, DEFAULT_RUNTIME_KIND)
-_BUILT_IN = {
+BUILT_IN = {
     PRIORITY_CLASS: ("system-cluster-critical", "system-node-critical"),
+    NAMESPACE: ("default", "kube-system", "kube-public", "kube-node-lease"),
     VOLCANO_QUEUE: ("default", "root"),
     CLUSTER_RUNTIME: STOCK_NAMES,
 }
@@ -19,11 +20,11 @@ _BUILT_IN = {
 def meant_name(reference: Reference) -> str | None:
     """None unless exactly one name is a slip away, and no object has the name itself."""
     kind, name, neighbours = reference.kind, reference.name.text, reference.user.neighbours
-    if name in _BUILT_IN.get(kind, ()) or reference.namesakes.may_exist:
+    if name in BUILT_IN.get(kind, ()) or reference.namesakes.may_exist:
         return None
     near = neighbours.names_near(kind, name, reference.namespace)
     if not reference.lookup.is_absent:
-        built_in = stock_names(reference.user.targets.trainer) if kind == CLUSTER_RUNTIME else _BUILT_IN.get(kind, ())
+        built_in = stock_names(reference.user.targets.trainer) if kind == CLUSTER_RUNTIME else BUILT_IN.get(kind, ())
         near |= {one for one in built_in if is_slip(name, one)}
     if len(near) != 1 or _may_be_defined(reference):
         return None

@@ -93,6 +93,16 @@ def main(scratch: Path, count: int, rounds: int) -> None:
     }
     report("one file", measure(hook, one, 5 * rounds))
 
+    (snapshot := scratch / "cluster.yaml").write_text(workloads.cluster(5000))
+    (small := scratch / "small.yaml").write_text(workloads.cluster(5))
+    on_clusters = {
+        "no cluster": [*LINT, tree.name],
+        "5 nodes": [*LINT, f"--cluster={small}", tree.name],
+        "5,000 nodes": [*LINT, f"--cluster={snapshot}", tree.name],
+        "5,000 nodes, one job": [*LINT, f"--cluster={snapshot}", one.name],
+    }
+    report("cluster", measure(on_clusters, scratch, 3))
+
     for shape in ("jobs", "linked", "findings"):
         trees = {str(size): [*LINT, workloads.write(scratch, shape, size).name] for size in (count, 10 * count)}
         results = measure(trees, scratch, 3 if shape == "jobs" else 1)

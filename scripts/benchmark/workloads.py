@@ -37,6 +37,36 @@ spec:
       operator: Exists
 """
 
+_NODE = """\
+- apiVersion: v1
+  kind: Node
+  metadata:
+    labels:
+      kubernetes.io/hostname: node-{number}
+      pool: pool-{pool}
+      topology.kubernetes.io/zone: zone-{zone}
+    name: node-{number}
+  spec:
+    taints:
+    - effect: NoSchedule
+      key: nvidia.com/gpu
+  status:
+    allocatable:
+      cpu: 95690m
+      memory: {memory}Ki
+      nvidia.com/gpu: "8"
+      pods: "110"
+    images:
+{images}    nodeInfo:
+      kubeletVersion: v1.34.3
+"""
+_IMAGE = """\
+    - names:
+      - example.com/library/image-{number}@sha256:{number:064x}
+      - example.com/library/image-{number}:1.0
+      sizeBytes: {number}000000
+"""
+
 
 def _pod(number: int, container: str, depth: int) -> str:
     env = "".join(f'        - name: OPTION_{n}\n          value: "{number * n}"\n' for n in range(4 + number % 11))
@@ -73,6 +103,16 @@ def _with_neighbours(number: int) -> list[str]:
         _head("v1", "Service", number) + selector,
         _head("autoscaling/v2", "HorizontalPodAutoscaler", number) + target,
     ]
+
+
+def cluster(count: int) -> str:
+    """As kubectl writes it, with the 50 images that a kubelet lists."""
+    images = "".join(_IMAGE.format(number=number) for number in range(1, 51))
+    nodes = "".join(
+        _NODE.format(number=number, pool=number % 10, zone=number % 3, memory=2**30 + number % 97, images=images)
+        for number in range(count)
+    )
+    return f'apiVersion: v1\nitems:\n{nodes}kind: List\nmetadata:\n  resourceVersion: ""\n'
 
 
 SHAPES: dict[str, Callable[[int], list[str]]] = {

@@ -10,6 +10,7 @@ from jobs_lint.kubernetes.objects import WORKLOAD_PRIORITY_CLASS as WORKLOAD_PRI
 from jobs_lint.views.base import GroupKind
 
 NODE = GroupKind("", "Node")
+DEVICE_CLASS = GroupKind("resource.k8s.io", "DeviceClass")
 RESOURCE_QUOTA = GroupKind("", "ResourceQuota")
 LIMIT_RANGE = GroupKind("", "LimitRange")
 CLUSTER_QUEUE = GroupKind(KUEUE_GROUP, "ClusterQueue")

@@ -24,6 +24,7 @@ class Machine(NamedTuple):
     allocatable: dict[str, float] | None  # None if the Node does not say
     release: Release  # of its kubelet; empty if the Node does not say
     pool_size: int | None  # for a Node that is written to stand for a pool: how many there may be
+    annotation_keys: tuple[str, ...] = ()
 
 
 def machine_of(node: Node) -> Machine:
@@ -34,9 +35,10 @@ def machine_of(node: Node) -> Machine:
         written(metadata["name"]).text,
         {label.name: written(label).text for label in metadata["labels"].entries},
         tuple(Taint(*(written(one[key]).text for key in Taint._fields)) for one in node["spec"]["taints"]),
-        _amounts(status["allocatable"] or status["capacity"]),
+        _in_service(_amounts(status["allocatable"] or status["capacity"]), status["capacity"]),
         tuple(map(int, version.groups())) if version else (),
         _pool_size(metadata["annotations"][COUNT_ANNOTATION]),
+        tuple(metadata["annotations"].fields),
     )
 
 
@@ -47,6 +49,12 @@ def _amounts(resources: Node) -> dict[str, float] | None:
             raise ValueError(f"its {entry.name} is not a quantity")
         amounts[entry.name] = amount
     return amounts or None
+
+
+def _in_service(amounts: dict[str, float] | None, capacity: Node) -> dict[str, float] | None:
+    """While a device plugin restarts, none of its devices is allocatable."""
+    stopped = [name for name, amount in (amounts or {}).items() if "/" in name and not amount]
+    return amounts and amounts | {name: quantity(capacity[name]) or 0.0 for name in stopped}
 
 
 def _pool_size(annotation: Node) -> int | None:

@@ -30,11 +30,12 @@ def defaults_for(job: KubernetesObject) -> Defaults:
 
 
 def defaults_of(ranges: list[KubernetesObject]) -> Defaults:
+    if any(node.open for one in ranges for node in one.spec.walk()):
+        return UNKNOWN_DEFAULTS
     items = [item for one in ranges for item in one.spec["limits"] if item["type"].text == "Container"]
     return Defaults(
         _least(_first_of(item, "defaultRequest", "default", "max", "min") for item in items),
         _least(_first_of(item, "default", "max") for item in items),
-        any(node.open for one in ranges for node in one.spec.walk()),
     )
 
 

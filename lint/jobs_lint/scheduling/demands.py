@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jobs_lint.kinds.platform import RUNTIME_CLASS
 from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.pods import Container, Pod
+from jobs_lint.kubernetes.workloads import PodGroup
 from jobs_lint.scheduling.amounts import Amount, Amounts, amounts_in, by_resource, is_extended, largest, summed
 from jobs_lint.scheduling.defaults import NO_DEFAULTS, Defaults
 from jobs_lint.syntax.nodes import Node
@@ -33,19 +34,22 @@ def demand_of(
     pod: Pod, defaults: Defaults = NO_DEFAULTS, order: Order = Order.KUBERNETES, added: Sequence[Container] = ()
 ) -> Demand:
     """With its RuntimeClass's overhead. `added` are the init containers that its controller appends."""
+    requests, limits, is_open = demand_before_overhead(pod, defaults, order, added)
+    overhead, is_known = _overhead(pod)
+    limits = summed([limits, {name: amount for name, amount in overhead.items() if name in limits}])
+    return _demand(summed([requests, overhead]), limits, is_open=is_open or not is_known)
+
+
+def demand_before_overhead(
+    pod: Pod, defaults: Defaults = NO_DEFAULTS, order: Order = Order.KUBERNETES, added: Sequence[Container] = ()
+) -> Demand:
     containers = [*pod.init_containers, *added, *pod.containers]
     demands = {container: container_demand(container, defaults, order) for container in containers}
     requests = _peak({container: demand.requests for container, demand in demands.items()})
     limits = _peak({container: demand.limits for container, demand in demands.items()})
     own_requests, own_limits = _pod_level(pod)
-    overhead, is_overhead_known = _overhead(pod)
-    requests = summed([requests | own_requests, overhead])
-    limits |= own_limits
-    limits = summed([limits, {name: amount for name, amount in overhead.items() if name in limits}])
-    is_whole = is_overhead_known and not _may_hide_demands(pod)
-    if is_whole and not any(demand.is_open for demand in demands.values()):
-        return Demand(requests, limits)
-    return Demand(_or_more(requests), _or_more(limits), is_open=True)
+    is_open = _may_hide_demands(pod) or any(demand.is_open for demand in demands.values())
+    return _demand(requests | own_requests, limits | own_limits, is_open=is_open)
 
 
 def container_demand(container: Container, defaults: Defaults = NO_DEFAULTS, order: Order = Order.KUBERNETES) -> Demand:
@@ -64,6 +68,15 @@ def container_demand(container: Container, defaults: Defaults = NO_DEFAULTS, ord
 
 def runtime_class_of(pod: Pod) -> KubernetesObject | None:
     return pod.neighbours.named(RUNTIME_CLASS, pod.spec["runtimeClassName"].text).found
+
+
+def is_guessed(amount: Amount, group: PodGroup) -> bool:
+    """Whether it comes from a definition that is only assumed. Such a value is placed at the job's anchor."""
+    return group.is_assumed and any(one.start == group.resource.anchor.start for one in (amount.node, *amount.parts))
+
+
+def _demand(requests: Amounts, limits: Amounts, *, is_open: bool) -> Demand:
+    return Demand(_or_more(requests), _or_more(limits), is_open) if is_open else Demand(requests, limits)
 
 
 def _devices_only(limits: Amounts) -> Amounts:

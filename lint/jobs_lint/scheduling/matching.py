@@ -34,6 +34,10 @@ class Requirement(NamedTuple):
         """Equal for requirements that say the same."""
         return self.key, self.operator, self.values
 
+    @property
+    def is_on_name(self) -> bool:
+        return self.key == NAME_FIELD
+
     def matches(self, labels: Labels, *, is_open: bool = False) -> bool | None:
         """With `is_open`, a label that is not given is unknown."""
         if not self.operator or (is_open and self.key not in labels):

@@ -29,10 +29,7 @@ UNKNOWN_TOLERATION = Toleration()
 
 
 def tolerations_in(listed: Node) -> tuple[Toleration, ...]:
-    written = (
-        Toleration(*(None if one[key].unknown else one[key].text for key in Toleration._fields)) for one in listed
-    )
-    return (*written, *([UNKNOWN_TOLERATION] if listed.open else []))
+    return (*map(_toleration, listed), *([UNKNOWN_TOLERATION] if listed.open else []))
 
 
 def taints_in(listed: Node) -> tuple[Taint, ...]:

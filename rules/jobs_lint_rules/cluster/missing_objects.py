@@ -1,4 +1,4 @@
-"""A job names a claim or a runtime that neither the cluster nor the repository has."""
+"""A job names a claim, a runtime, a class or a namespace that neither the cluster nor the repository has."""
 
 import re
 from collections.abc import Iterator
@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.trainer.runtimes import TRAINER_GROUP, Runtime
 from jobs_lint.kinds.trainer.stock import STOCK_NAMES
-from jobs_lint.kubernetes.objects import CLAIM
+from jobs_lint.kubernetes.objects import CLAIM, NAMESPACE, PRIORITY_CLASS, RUNTIME_CLASS
 from jobs_lint.kubernetes.references import Reference
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Problem, SetValue, Severity, code, suggest, unsafe_fix
 from jobs_lint.views.base import GroupKind, Resource
 from jobs_lint_rules._references import is_left_to_template
-from jobs_lint_rules._slips import CLUSTER_RUNTIME, meant_name
+from jobs_lint_rules._slips import BUILT_IN, CLUSTER_RUNTIME, meant_name
 from jobs_lint_rules.groups import CLUSTER
 
 _STATEFUL_SET = GroupKind("apps", "StatefulSet")
+# Their controllers make a namespace of the same name.
+_NAMESPACE_MAKERS = (GroupKind("kubeflow.org", "Profile"), GroupKind("project.openshift.io", "Project"))
 
 
 @CLUSTER.rule(Severity.ERROR, supersedes=("misspelt-reference", "claim-in-other-namespace"))
@@ -51,6 +53,38 @@ def missing_runtime(job: TrainJob) -> Iterator[Problem]:
             advice = f"set `runtimeRef.kind: {other.kind}`"
             problem = problem._replace(help=advice, related={other.name: f"a {other.kind} of that name"}, fix=None)
         yield problem
+
+
+@CLUSTER.rule(Severity.ERROR, supersedes=("misspelt-reference",))
+def missing_class(job: Workload) -> Iterator[Problem]:
+    """A pod's PriorityClass or RuntimeClass is neither in the cluster file nor in the repository.
+
+    The job is accepted, and its pods are refused. This is checked only where the cluster file lists that kind.
+    """
+    if not job.neighbours.has_cluster or job.is_template:
+        return
+    for reference in job.references:
+        is_of_a_pod = reference.holder and reference.kind in (PRIORITY_CLASS, RUNTIME_CLASS)
+        if is_of_a_pod and _is_missing(reference) and not is_left_to_template(reference, meant_name):
+            yield _absent(reference, reference.kind.kind, "the pods are refused")
+
+
+@CLUSTER.rule(Severity.WARNING)
+def missing_namespace(job: Workload) -> Iterator[Problem]:
+    """A job's namespace is neither in the cluster file nor in the repository.
+
+    The job is refused, unless the tool that applies it creates the namespace first, as Helm and Argo CD can. This is
+    checked only where the cluster file lists Namespaces.
+    """
+    reference = Reference(job, NAMESPACE, job.namespace)
+    if not (job.neighbours.has_cluster and _is_missing(reference)):
+        return
+    if not any(job.neighbours.named(maker, job.namespace.text).may_exist for maker in _NAMESPACE_MAKERS):
+        yield _absent(reference, "namespace", f"the {job.kind} is refused")
+
+
+def _is_missing(reference: Reference) -> bool:
+    return reference.name.text not in BUILT_IN.get(reference.kind, ()) and reference.lookup.is_absent
 
 
 def _absent(reference: Reference, noun: str, outcome: str) -> Problem:

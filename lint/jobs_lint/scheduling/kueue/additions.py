@@ -9,8 +9,6 @@ from jobs_lint.scheduling.kueue.assignment import flavors_for
 from jobs_lint.scheduling.kueue.flavors import Flavor
 from jobs_lint.scheduling.kueue.needs import likely_defaults, needs_of
 from jobs_lint.scheduling.kueue.routes import DEFAULT_QUEUE, Route, routes_of
-from jobs_lint.scheduling.matching import Selector, equalities
-from jobs_lint.scheduling.tolerations import UNKNOWN_TOLERATION, Toleration
 
 _MOST_CHOICES = 64
 _BRING_OTHER_NODES = ("kueue.x-k8s.io/multikueue", "kueue.x-k8s.io/provisioning-request")
@@ -21,16 +19,6 @@ class Addition(NamedTuple):
 
     flavors: tuple[Flavor, ...] = ()
     is_open: bool = False  # there may be more, which can only narrow the selector and widen the tolerations
-
-    @property
-    def selector(self) -> Selector:
-        definitions = (flavor.definition for flavor in self.flavors if flavor.definition)
-        return tuple(label for one in definitions for label in equalities(one.spec["nodeLabels"]))
-
-    @property
-    def tolerations(self) -> tuple[Toleration, ...]:
-        given = (toleration for flavor in self.flavors for toleration in flavor.tolerations)
-        return (*given, *([UNKNOWN_TOLERATION] if self.is_open else []))
 
 
 NO_ADDITION, UNKNOWN_ADDITION = Addition(), Addition(is_open=True)

@@ -6,7 +6,7 @@ from jobs_lint.kinds.platform import RESOURCE_FLAVOR
 from jobs_lint.kubernetes.machines import Taint
 from jobs_lint.kubernetes.objects import KubernetesObject
 from jobs_lint.kubernetes.workloads import PodSet
-from jobs_lint.scheduling.matching import Labels, Requirement, labels_in, node_choice
+from jobs_lint.scheduling.matching import Labels, Requirement, Selector, equalities, labels_in, node_choice
 from jobs_lint.scheduling.tolerations import UNKNOWN_TOLERATION, Toleration, taints_in, tolerates, tolerations_in
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.base import Neighbours
@@ -19,6 +19,11 @@ class Flavor(NamedTuple):
     @property
     def labels(self) -> Labels:
         return labels_in(self.definition.spec["nodeLabels"]) if self.definition else {}
+
+    @property
+    def selector(self) -> Selector:
+        """What admission adds to the pods' `nodeSelector`."""
+        return equalities(self.definition.spec["nodeLabels"]) if self.definition else ()
 
     @property
     def tolerations(self) -> tuple[Toleration, ...]:

@@ -1,0 +1,1 @@
+"""What the API server asks of a pod because of its namespace."""
