@@ -45,6 +45,7 @@ class Fixture(NamedTuple):
 RULE_FIXTURES = [
     Fixture(path)
     for rule in all_rules()
+    if rule.group != "render"  # these are values for fixtures/chart, and need helm
     for prefix in ("bad", "good")
     for path in sorted(FIXTURES.glob(f"{rule.name}/{prefix}*.yaml"))
 ]

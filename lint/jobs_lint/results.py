@@ -38,6 +38,12 @@ class Finding(NamedTuple):
     stable_field: str  # `field` with list items named instead of numbered, so that it survives edits
     excerpt: Excerpt
     stops_reading: bool = False  # it is about a document that could not be read, and so was not checked
+    render: str = ""  # for a finding in what helm or kustomize printed: the chart and values, or the overlay
+    rendered: tuple[Related, ...] = ()  # and the lines of that output which it rests on, its own first
+
+
+def place_of(finding: Finding) -> tuple[str, int, int, str]:
+    return finding.path, finding.line, finding.column, finding.rule
 
 
 class Checked(NamedTuple):
@@ -48,6 +54,7 @@ class Checked(NamedTuple):
     templated: bool
     patched: bool = False  # it is a patch, or an overlay made a part of it unknown
     launch: str = ""  # for a job: the launch as it was understood, or why none was
+    render: str = ""  # for a rendered object: the chart and values, or the overlay
 
 
 class Skipped(NamedTuple):
@@ -62,6 +69,7 @@ class Result:
         self.skipped: list[Skipped] = []
         self.failures: list[Skipped] = []  # the part of `skipped` that makes the run itself fail
         self.read: set[str] = set()  # every file that was opened, ours or not
+        self.rendered: set[str] = set()  # every file that a render was made from
         self.targets: set[str] = set()
         self.baselined = 0
         self.older = 0  # findings left out because an earlier revision had them
@@ -72,12 +80,13 @@ class Result:
             self.skipped += part.skipped
             self.failures += part.failures
             self.read |= part.read
+            self.rendered |= part.rendered
             self.targets |= part.targets
-        self.findings.sort(key=lambda finding: (finding.path, finding.line, finding.column, finding.rule))
+        self.findings.sort(key=place_of)
         self.checked.sort(key=lambda entry: (entry.path, entry.line))
         self.skipped, self.failures = sorted(set(self.skipped)), sorted(set(self.failures))
         ours = {entry.path for group in (self.findings, self.checked, self.skipped) for entry in group}
-        self.ignored = self.read - ours
+        self.ignored = self.read - ours - self.rendered
 
     def fail(self, path: str, reason: str) -> None:
         self.skipped.append(Skipped(path, reason))

@@ -38,6 +38,7 @@ def config() -> Definitions:
         "baseline": "string",
         "policies": "[string]",
         "kinds": "[Kind]",
+        "render": "[Render]",
         "overrides": "[Override]",
     }
     return {
@@ -45,6 +46,9 @@ def config() -> Definitions:
         "Override": record("paths", paths="[string]", reason="string", **per_path),
         "Target": record(**releases, **{COMPONENTS: of("string", enum=list(RUNTIMES))}),
         "Settings": record(**settings),
+        "Render": record(
+            chart="string", values="[string]", release="string", namespace="string", kustomization="string"
+        ),
         "Kind": record(
             "group kind pods",
             group="string",

@@ -54,6 +54,7 @@ _RULES: dict[str, Any] = {"metavar": "RULES", "multiple": True, "callback": _nam
     help="A release to judge by: training-operator, trainer, kubernetes, kuberay, volcano, kfp-backend or components.",
 )
 @click.option("--cluster", metavar="PATH", help="A file or folder of the cluster's objects, to check that jobs fit.")
+@click.option("--render", is_flag=True, help="Also check charts and overlays as helm and kustomize render them.")
 @click.option("--fail-on", type=click.Choice(["warning", "error", "never"]), help="What exits 1.  [default: warning]")
 @click.option("--fix", is_flag=True, help="Apply safe fixes.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, include fixes that change behaviour.")

@@ -39,6 +39,7 @@ class RunOptions(NamedTuple):
     diff: bool
     baseline: str | None
     write_baseline: str | None
+    render: bool
     tracked_only: bool
     force_exclude: bool
     stdin_filename: str | None
@@ -86,7 +87,7 @@ class Run:
         if baseline := options.baseline or (self.linter.config.resolve(stored) if stored else None):
             self._apply_baseline(baseline, result)
         if self.since:
-            self.since.subtract_from(result, self.linter, self._check_earlier, whole=False)
+            self.since.subtract_from(result, self.linter, self._check_earlier, whole=options.render)
         self._report(result)
         failing = _FAILING[options.fail_on or self.linter.config.root["fail-on"].text or "warning"]
         return self._ending(result, has_findings=any(finding.severity in failing for finding in result.findings))
@@ -107,7 +108,12 @@ class Run:
         return self._check_with(linter, linter.inputs(force_exclude=self.options.force_exclude))
 
     def _check_with(self, linter: Linter, inputs: list[Input]) -> Result:
-        return workers.run(linter, inputs, self.options.jobs, ProgressLine())
+        result = workers.run(linter, inputs, self.options.jobs, ProgressLine())
+        if not self.options.render:
+            return result
+        from jobs_lint.engine.rendering.run import with_renders
+
+        return with_renders(result, linter, inputs, self.options.jobs)
 
     def _show_diff(self, result: Result) -> bool:
         from jobs_lint.engine.fixing import fix_all

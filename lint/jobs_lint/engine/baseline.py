@@ -30,6 +30,7 @@ class Baseline:
         self._has_run = has_run
         self.path, self._folder = path, os.path.dirname(os.path.abspath(path))
         self.entries: Counter[Entry] = Counter()
+        self._rendered: set[Entry] = set()  # only a run that renders can find these
 
     def load(self) -> "Baseline":
         try:
@@ -37,7 +38,10 @@ class Baseline:
             if (version := stored["version"]) != VERSION:
                 raise JobsLintError(f"{self.path}: baseline format {version} is not known here; upgrade jobs-lint")
             for row in stored["findings"]:
-                self.entries[Entry(*(str(row[field]) for field in Entry._fields))] += int(row.get("count", 1))
+                entry = Entry(*(str(row[field]) for field in Entry._fields))
+                self.entries[entry] += int(row.get("count", 1))
+                if row.get("rendered"):
+                    self._rendered.add(entry)
         except Unreadable as error:
             raise JobsLintError(f"{self.path}: {error}; make a baseline with --write-baseline") from None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
@@ -55,27 +59,34 @@ class Baseline:
             else:
                 new.append(finding)
         result.baselined, result.findings = len(result.findings) - len(new), new
-        read = self._fully_read(result)
-        return sorted(entry for entry in +left if self._was_looked_for(entry, read))
+        return sorted(self._looked_for(result).intersection(+left))
 
     def rewrite(self, result: Result) -> None:
         """Accept this run's findings. Entries that it did not look for stay, unless their files are gone."""
-        read = self._fully_read(result)
+        looked_for = self._looked_for(result)
         entries = Counter(map(self._entry, result.findings))
         unseen_folders = tuple(f"{skipped.path}/" for skipped in result.skipped if os.path.isdir(skipped.path))
         for entry, count in self.entries.items():
             path = self.location(entry)
-            if not self._was_looked_for(entry, read) and (os.path.exists(path) or path.startswith(unseen_folders)):
+            if entry not in looked_for and (os.path.exists(path) or path.startswith(unseen_folders)):
                 entries[entry] = max(count, entries[entry])
-        rows = [entry._asdict() | ({"count": count} if count > 1 else {}) for entry, count in sorted(entries.items())]
+        self._rendered -= looked_for
+        self._rendered.update(self._entry(finding) for finding in result.findings if finding.render)
+        rows = [self._row(entry, count) for entry, count in sorted(entries.items())]
         lines = ",".join(f"\n    {json.dumps(row)}" for row in rows)
         write_file(self.path, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'.encode())
 
     def location(self, entry: Entry) -> str:
         return display_path(os.path.join(self._folder, entry.path))
 
-    def _was_looked_for(self, entry: Entry, read: set[str]) -> bool:
-        return entry.path in read and self._has_run(entry.rule, self.location(entry))
+    def _row(self, entry: Entry, count: int) -> dict[str, object]:
+        row = entry._asdict() | ({"count": count} if count > 1 else {})
+        return row | ({"rendered": True} if entry in self._rendered else {})
+
+    def _looked_for(self, result: Result) -> set[Entry]:
+        read, rendered = self._fully_read(result), set(map(self._relative, result.rendered))
+        seen = (one for one in self.entries if one.path in read and (one not in self._rendered or one.path in rendered))
+        return {entry for entry in seen if self._has_run(entry.rule, self.location(entry))}
 
     def _entry(self, finding: Finding) -> Entry:
         return Entry(self._relative(finding.path), finding.rule, finding.object, finding.stable_field)

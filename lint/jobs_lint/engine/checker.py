@@ -33,10 +33,19 @@ _LONGEST_STRANGER = 64 * 1024  # another's document up to this size is parsed fo
 
 
 class FileCheck:
-    def __init__(self, source: Source, profile: Profile, workspace: Workspace, *, keep_repairs: bool = False) -> None:
+    def __init__(
+        self,
+        source: Source,
+        profile: Profile,
+        workspace: Workspace,
+        *,
+        keep_repairs: bool = False,
+        is_output: bool = False,
+    ) -> None:
         self.source, self.profile, self.workspace = source, profile, workspace
         self.result = Result()
         self._looks_like_ours = workspace.registry.sniffer.looks_like_ours
+        self._is_output = is_output
         self._keep_repairs = keep_repairs  # a repair holds on to its document's tree
         self._repairs: dict[Finding, Repair] = {}
         self._broken: list[tuple[Extent, BadYaml | OpaqueTemplate]] = []
@@ -211,7 +220,7 @@ class FileCheck:
         own = [finding for finding in self.result.findings if finding.path == self.source.path]
         elsewhere = [finding for finding in self.result.findings if finding.path != self.source.path]
         self.result.findings = suppressions.unsilenced(own) + elsewhere
-        if self.result.checked:
+        if self.result.checked and not self._is_output:
             whole = Extent(self.source, 0, len(self.source.text))
             # A finding about a comment can be suppressed too.
             self.result.findings += suppressions.unsilenced(self._findings_in_text(whole, self._idle(suppressions)))

@@ -52,7 +52,7 @@ class Locator:
             tuple(self._related(place, note) for place, note in problem.related.items()),
             None if repair is None else "safe" if repair.safe else "unsafe",
             stable_field,
-            self._excerpt(start, end),
+            self.excerpt(start, end),
         )
 
     def _redacted(self, text: str, places: tuple[Node, ...]) -> str:
@@ -63,10 +63,10 @@ class Locator:
     def _related(self, node: Node, message: str) -> Related:
         start, end = node.span
         is_here = self.document and self.document.holds(node)
-        excerpt = self._excerpt(start, end) if is_here else None
+        excerpt = self.excerpt(start, end) if is_here else None
         return Related(node.source.path, *node.source.position(start), message, excerpt)
 
-    def _excerpt(self, start: int, end: int) -> Excerpt:
+    def excerpt(self, start: int, end: int) -> Excerpt:
         first, last = self.extent.source.line_span(start)
         if last - first > _EXCERPT_WIDTH:  # minified JSON is one long line
             first = max(first, start - _EXCERPT_WIDTH // 2)

@@ -59,7 +59,7 @@ class Linter:
 
     def plan_for_workers(self, inputs: Sequence[Input]) -> Plan:
         """A cluster file can be large, so it is read here and not once in each process."""
-        for path in {self._profile(one.path).cluster_path for one in inputs}:
+        for path in {self.profile(one.path).cluster_path for one in inputs}:
             self._cluster_at(path)
         return self.plan._replace(clusters=self._clusters)
 
@@ -71,7 +71,7 @@ class Linter:
         if one.share and one.path in self._unrelated:
             return result
         try:
-            if (source := self.open(one)) and self._registry(one.path).sniffer.may_concern_us(source.text):
+            if (source := self.open(one)) and self.registry(one.path).sniffer.may_concern_us(source.text):
                 result = self._file_check(source).run(one.share, one.shares)
             elif one.shares > 1:
                 self._unrelated.add(one.path)
@@ -82,6 +82,10 @@ class Linter:
             result.fail(one.path, str(error))
         return result
 
+    def check_output(self, source: Source) -> Result:
+        """What a program printed. Its comments silence findings, but were written for other renders too."""
+        return FileCheck(source, self.profile(source.path), self._workspace(source.path), is_output=True).run()
+
     def open(self, one: Input) -> Source | None:
         """None for a cluster's snapshot, and for a file that is neither text nor ours."""
         if one.obstacle:
@@ -89,7 +93,7 @@ class Linter:
         data = read_bytes(one.path, named=one.named) if one.data is None else one.data
         if is_dump(data) and self.configs.for_file(one.path).is_of_a_cluster(one.path):
             return None
-        sniffer = self._registry(one.path).sniffer
+        sniffer = self.registry(one.path).sniffer
         if holds_oversized_document(data):
             if sniffer.looks_like_ours(data):
                 raise Unreadable(TOO_LARGE)
@@ -105,7 +109,7 @@ class Linter:
     def fix(self, source: Source, *, unsafe: bool) -> Repaired:
         """Make every fix. One can make way for another."""
         count, passes = 0, []
-        read = partial(read_in_its_dialect, registry=self._registry(source.path))
+        read = partial(read_in_its_dialect, registry=self.registry(source.path))
         for _ in range(_MOST_FIX_PASSES):
             check = self._file_check(source, keep_repairs=True)
             check.run()
@@ -119,20 +123,20 @@ class Linter:
 
     def has_run(self, rule: str, path: str) -> bool:
         """True also for a name that is no longer a rule's."""
-        profile = self._profile(path)
+        profile = self.profile(path)
         return all(one.name != rule or one in profile.rules for one in profile.known)
 
     def _file_check(self, source: Source, *, keep_repairs: bool = False) -> FileCheck:
-        return FileCheck(source, self._profile(source.path), self._workspace(source.path), keep_repairs=keep_repairs)
+        return FileCheck(source, self.profile(source.path), self._workspace(source.path), keep_repairs=keep_repairs)
 
     def _workspace(self, path: str) -> Workspace:
-        registry = self._registry(path)
+        registry = self.registry(path)
         if registry not in self._workspaces:
-            self._workspaces[registry] = Workspace(self.plan.paths, registry, self._targets, self._cluster_choice)
+            self._workspaces[registry] = Workspace(self.plan.paths, registry, self.targets, self._cluster_choice)
         return self._workspaces[registry]
 
-    def _targets(self, path: str) -> Targets:
-        return self._targets_of(self._profile(path))
+    def targets(self, path: str) -> Targets:
+        return self._targets_of(self.profile(path))
 
     def _targets_on_its_cluster(self, profile: Profile) -> Targets:
         cluster = self._cluster_at(profile.cluster_path)
@@ -141,7 +145,7 @@ class Linter:
         return profile.targets
 
     def _cluster_choice(self, path: str) -> ClusterChoice:
-        profile = self._profile(path)
+        profile = self.profile(path)
         return ClusterChoice(self._cluster_at(profile.cluster_path), profile.other_cluster_paths)
 
     def _cluster_at(self, path: str) -> Cluster | None:
@@ -149,8 +153,8 @@ class Linter:
             self._clusters[path] = read_cluster(path)
         return self._clusters.get(path)
 
-    def _registry(self, path: str) -> Registry:
+    def registry(self, path: str) -> Registry:
         return self.configs.for_file(path).registry
 
-    def _profile(self, path: str) -> Profile:
+    def profile(self, path: str) -> Profile:
         return self.configs.for_file(path).profile(path)

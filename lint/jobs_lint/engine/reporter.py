@@ -55,4 +55,4 @@ class Reporter:
         if not (suppressions := self._suppressions_in(document.source)):
             return False
         suppressions.note_strings(document)
-        return suppressions.covers(rule.name, node.span[0])
+        return bool(suppressions.covering(rule.name, node.span[0]))

@@ -80,11 +80,12 @@ class Suppressions:
                 left.append(finding)
         return left
 
-    def covers(self, rule: str, offset: int) -> bool:
+    def covering(self, rule: str, offset: int) -> list[Node]:
+        """The names in comments that silence a rule at a place."""
         covering = [one for one in self._all if one.name in self._names.of_rule(rule) and one.reaches(offset)]
         for entry in covering:
             entry.is_used = True
-        return bool(covering)
+        return [entry.node for entry in covering]
 
     def unused(self) -> Iterator[tuple[str, Node]]:
         return ((entry.name, entry.node) for entry in self._all if entry.is_comment and not entry.is_used)

@@ -23,7 +23,7 @@ _linter: Linter  # a worker process's own
 def run(linter: Linter, inputs: list[Input], jobs: int, progress: Progress = lambda done, total: None) -> Result:
     """`jobs` is the most processes to use, or 0 for one for each core."""
     sizes = [_size(one) for one in inputs]
-    processes = max(min(jobs or _cores(), sum(sizes) // _WORTH_A_PROCESS), 1)
+    processes = max(min(jobs or cores(), sum(sizes) // _WORTH_A_PROCESS), 1)
     batches = list(_batches(inputs, sizes, processes))
     parts = []
     here = (_check_batch(batch, linter) for batch in batches)
@@ -34,7 +34,7 @@ def run(linter: Linter, inputs: list[Input], jobs: int, progress: Progress = lam
     return Result(parts)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -23,7 +23,9 @@ def render(result: Result, rules: Sequence[Rule]) -> str:
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
-    return _public(finding._asdict()) | {"related": [_public(one._asdict()) for one in finding.related]}
+    related = [_public(one._asdict()) for one in finding.related]
+    rendered = [one.excerpt.text for one in finding.rendered if one.excerpt]
+    return _public(finding._asdict()) | {"related": related, "rendered": list(dict.fromkeys(rendered))}
 
 
 def _public(fields: dict[str, Any]) -> dict[str, Any]:

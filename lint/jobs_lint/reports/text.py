@@ -31,33 +31,44 @@ def _without_repeats(findings: list[Finding]) -> Iterator[Finding]:
 
 def _block(finding: Finding) -> Iterator[str]:
     colour = COLOURS[finding.severity]
-    marks = [(finding.line, finding.excerpt, "^", "", colour)]
-    marks += [(one.line, one.excerpt, "-", one.message, "blue") for one in finding.related if one.excerpt]
-    marks.sort(key=lambda mark: mark[0])
-    width = max(len(str(marks[-1][0])), 2)
-
-    def gutter(label: object = "", sign: str = "|") -> str:
-        return style(f"{label:>{width}} {sign}", fg="blue")
-
+    own = Related(finding.path, finding.line, finding.column, "", finding.excerpt)
+    places = [own, *(one for one in finding.related if one.excerpt)]
+    width = max(len(str(max(one.line for one in (*places, *finding.rendered)))), 2)
     heading = style(f"{finding.severity}[{finding.rule}]", fg=colour, bold=True)
     yield heading + style(f": {plain(finding.message)}", bold=True)
     yield f"{' ' * width}{style('-->', fg='blue')} {plain(finding.path)}:{finding.line}:{finding.column}"
-    yield gutter()
+    yield _gutter(width)
+    yield from _marked_lines(places, colour, width)
+    if finding.rendered:
+        yield f"{_gutter(width, sign='=')} {plain(finding.render)} renders as:"
+        yield from _marked_lines(finding.rendered, colour, width)
+    for one in finding.related:
+        if not one.excerpt:
+            place = f"{plain_path(one.path)}:{one.line}:{one.column}"
+            yield f"{_gutter(width, sign='=')} note: {place}: {plain(one.message)}"
+    if finding.help:
+        yield f"{_gutter(width, sign='=')} {style('help', bold=True)}: {plain(finding.help)}"
+    yield ""
+
+
+def _marked_lines(places: Sequence[Related], colour: str, width: int) -> Iterator[str]:
+    """The first place is the fault's own."""
     shown: tuple[int, str] | None = None
-    for line, excerpt, sign, note, mark_colour in marks:
+    for place in sorted(places, key=lambda one: one.line):
+        line, excerpt = place.line, place.excerpt or Excerpt("", 0, 0)
         if shown and line > shown[0] + 1:
             yield style("...", fg="blue")
         if shown != (line, excerpt.text):
-            yield f"{gutter(line)} {_shown(excerpt.text)}".rstrip()
+            yield f"{_gutter(width, line)} {_shown(excerpt.text)}".rstrip()
         shown = line, excerpt.text
         indent, length = _underline(excerpt)
-        yield f"{gutter()} {' ' * indent}" + style(f"{sign * length} {plain(note)}".rstrip(), fg=mark_colour)
-    for one in finding.related:
-        if not one.excerpt:
-            yield f"{gutter(sign='=')} note: {plain_path(one.path)}:{one.line}:{one.column}: {plain(one.message)}"
-    if finding.help:
-        yield f"{gutter(sign='=')} {style('help', bold=True)}: {plain(finding.help)}"
-    yield ""
+        sign, mark_colour = ("^", colour) if place is places[0] else ("-", "blue")
+        mark = style(f"{sign * length} {plain(place.message)}".rstrip(), fg=mark_colour)
+        yield f"{_gutter(width)} {' ' * indent}{mark}"
+
+
+def _gutter(width: int, label: object = "", sign: str = "|") -> str:
+    return style(f"{label:>{width}} {sign}", fg="blue")
 
 
 def _shown(text: str) -> str:

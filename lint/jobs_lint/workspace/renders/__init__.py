@@ -1,0 +1,1 @@
+"""Charts and kustomizations, as the real helm and kustomize render them."""

@@ -1,0 +1,1 @@
+"""Faults that show only when a chart or an overlay is rendered. They need `--render`."""
