@@ -26,6 +26,7 @@ _HOLDERS_OF_AN_INNER_NAME = {"containers", "initContainers", "ports", "volumes",
 _NUMBER = re.compile(
     r"replicas|parallelism|completions|numNodes|nProcPerNode|slotsPerWorker|minAvailable|maxRestarts|sizeLimit|fsGroup"
     r"|runAsUser|runAsGroup|ttlSecondsAfterFinished|(?:container|host|rdzv)Port|\w+(?:Replicas|Seconds|Limit)"
+    r"|num-[cg]pus|object-store-memory"
 )
 _QUANTITIES = ("limits", "requests")
 _FREE_TEXT = ("labels", "annotations", "matchLabels", "nodeSelector", "data", "stringData", "command", "args")

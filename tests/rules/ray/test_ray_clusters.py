@@ -266,6 +266,7 @@ def test_old_api_version(pin):
     )
     pin("ray/api-version", cases)
     assert not alarms(rule, job=old(job(whole)), service=old(service(whole)), unknown=old(with_head(group=MORE)))
+    assert not alarms(rule, field_of_neither_version=old(job(whole, runtimeEnv="e30=")))
 
 
 def test_names(pin):

@@ -147,6 +147,7 @@ def test_start_parameters(pin):
         through_the_variable=with_head({"num_cpus": "0"}, annotations=OVERWRITE, args=["$KUBERAY_GEN_RAY_START_CMD"]),
     )
     pin("ray/start-parameters", cases)
+    assert not alarms(rule, filled_in_by_sed=with_head({"num-gpus": "GPUS_PER_NODE"}))
     assert not alarms(
         rule,
         usual=with_head(

@@ -60,4 +60,6 @@ def _later_fields(item: RayObject) -> Iterator[Node]:
     ]
     if not isinstance(item, RayCluster):
         places.insert(0, (item.spec, _OF_A_JOB if isinstance(item, RayJob) else _OF_A_SERVICE))
-    return (entry for node, known in places for entry in node.entries if entry and entry.name not in known)
+    in_no_version = {problem.node.start for problem in item.schema_problems.unknown_fields}
+    later = (entry for node, known in places for entry in node.entries if entry and entry.name not in known)
+    return (entry for entry in later if entry.key.start not in in_no_version)
