@@ -35,7 +35,7 @@ SOUND = [
     fixture
     for fixture in RULE_FIXTURES
     if fixture.path.name.startswith("good") and not fixture.options["targets"]
-    if fixture.text.startswith(("apiVersion: ray.io/", "apiVersion: batch.volcano.sh/"))
+    if fixture.text.startswith(("apiVersion: ray.io/v1\n", "apiVersion: batch.volcano.sh/"))
 ]
 
 

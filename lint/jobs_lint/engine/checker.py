@@ -214,7 +214,8 @@ class FileCheck:
         for extent, error in self._broken:
             if isinstance(error, BadYaml) and self._looks_like_ours(extent.text):
                 if (line := self.source.line_at(error.offset)) not in reported:
-                    self._skip(f"invalid YAML on line {line}")
+                    within = ", in a string that mentions a job" if extent.embedded else ""
+                    self._skip(f"invalid YAML on line {line}{within}")
 
     def _suppress(self, suppressions: Suppressions) -> None:
         own = [finding for finding in self.result.findings if finding.path == self.source.path]

@@ -25,6 +25,12 @@ def test_finding_has_its_position_in_the_outer_file(kind, newline):
     assert finding.field == "spec.pytorchReplicaSpecs.Worker.template.spec.containers[0].imagePullPolicy"
 
 
+def test_script_that_holds_a_manifest_is_listed_as_skipped():
+    script = "a=1\nb: c\ncat <<END\napiVersion: kubeflow.org/v1\nkind: PyTorchJob\nEND\n"
+    result = check("apiVersion: v1\nkind: ConfigMap\ndata:\n  run.sh: |\n" + textwrap.indent(script, "    "))
+    assert (result.findings, result.skipped[0].reason.endswith("in a string that mentions a job")) == ([], True)
+
+
 def test_manifest_in_a_quoted_string_is_listed_as_skipped():
     result = check('apiVersion: v1\nkind: ConfigMap\ndata:\n  a: "kind: PyTorchJob\\nspec: {}"\n')
     assert "not in a `|` string" in result.skipped[0].reason

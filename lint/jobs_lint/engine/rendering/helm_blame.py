@@ -19,7 +19,7 @@ class HelmBlame:
         self._output, self._probes, self._chart = output, probes, probes.render.chart
 
     def place_of(self, finding: Finding) -> Node:
-        printed = list(self._printed_in(self._output.stretch(finding)))
+        printed = list(self._printed_in(finding))
         own = next((node for value, node in printed if self._probes.is_the_runs(value)), None)
         candidates = (own or self._cause_in_the_run(finding), *(node for _, node in printed))
         return next((node for node in candidates if node is not None), self.template_line(finding))
@@ -46,15 +46,18 @@ class HelmBlame:
         found = origin_of(self._output.stretch(finding), self._output, [template, *self._chart.includable])
         return first_line(template) if found is None else found
 
-    def _printed_in(self, stretch: Stretch) -> Iterator[tuple[Value, Node]]:
-        """The values, and the keys of values, that a stretch shows. Equal text is only a hint; a probe decides."""
+    def _printed_in(self, finding: Finding) -> Iterator[tuple[Value, Node]]:
+        """The values, and the keys of values, that it marks. Equal text is only a hint; a probe decides."""
+        stretch = self._output.stretch(finding)
         text = self._output.text_of(stretch)
         if self._is_left_blank(stretch):
             blanks = [value for value in self._probes.values if value.is_blank]
             yield from ((value, value.node.key) for value in blanks if self._fills(value, stretch))
         is_key = self._output.lines[stretch.line][stretch.end :].startswith(":")
         if is_key:
-            yield from ((value, value.node.key) for value in self._keys_printed_at(stretch, text.strip("\"'")))
+            name = text.strip("\"'")
+            keys = self._keys_printed_at(stretch, name) or self._blocks_printed_below(finding, name)
+            yield from ((value, value.node.key) for value in keys)
             return
         scalars = [value for value in self._probes.values if isinstance(value.node, Scalar)]
         shown = [value for value in scalars if value.node.text and _shows(text, value.node)]
@@ -67,6 +70,7 @@ class HelmBlame:
         if not flowing and any(map(_NUMBER.fullmatch, _TOKEN.findall(text))):  # it may be the result of arithmetic
             numbers = [value for value in scalars if type(value.node.value) in (int, float) and value not in shown]
             flowing = [value for value in numbers if self._changes(value, stretch)]
+        flowing = [value for value in flowing if not self._stands_whatever(value, finding)]
         # Of an image's name and its tag, the last is the likelier fault.
         yield from ((value, value.node) for value in sorted(flowing, key=lambda one: -text.rfind(one.node.text)))
 
@@ -80,6 +84,23 @@ class HelmBlame:
                 distances[value] = min((abs(index - stretch.line) for index in marked), default=None)
         near = {value: distance for value, distance in distances.items() if distance is not None}
         return sorted(near, key=near.__getitem__)[:1]
+
+    def _blocks_printed_below(self, finding: Finding, name: str) -> list[Value]:
+        """As in `command: {{ toYaml .Values.command }}`. A fault of the key itself is the template's."""
+        if finding.rule == "unknown-field":
+            return []
+        namesakes = (value for value in self._probes.values if value.path[-1] == name and value.children)
+        return [value for value in namesakes if self._opens(value, finding.line - 1)]
+
+    def _opens(self, block: Value, line: int) -> bool:
+        first = next((one for one in block.descendants() if isinstance(one.node, Scalar)), None)
+        probe = self._probes.changed(first) if first else None
+        return probe is not None and any(MARK in text for text in probe.lines[line : line + 2])
+
+    def _stands_whatever(self, value: Value, finding: Finding) -> bool:
+        """Whether another value gives the very same finding, as the word before a missing backslash does."""
+        probe, fault = self._probes.changed(value), (self._output.identity(finding), finding.message)
+        return probe is not None and any((probe.identity(one), one.message) == fault for one in probe.findings)
 
     def _fills(self, blank: Value, stretch: Stretch) -> bool:
         probe = self._probes.changed(blank)

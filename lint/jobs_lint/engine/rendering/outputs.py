@@ -15,6 +15,7 @@ from jobs_lint.workspace.renders.base import roots_in
 CheckSource = Callable[[Source], Result]
 
 _TEMPLATE_NAME = re.compile(r"(?m)^# Source: (.+)")
+_BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
 
 
 class Stretch(NamedTuple):
@@ -50,6 +51,10 @@ class Output:
         return self.source.offset(place.line, place.column)
 
     def stretch(self, finding: Finding) -> Stretch:
+        is_on_header = _BLOCK_HEADER.fullmatch(self.lines[finding.line - 1], finding.column - 1)
+        if is_on_header and finding.line < len(self.lines):  # its first line tells more of where it comes from
+            first = self.lines[finding.line]
+            return Stretch(finding.line, len(first) - len(first.lstrip()), len(first))
         end = finding.end_column - 1 if finding.end_line == finding.line else len(self.lines[finding.line - 1])
         return Stretch(finding.line - 1, finding.column - 1, end)
 

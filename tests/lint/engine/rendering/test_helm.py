@@ -71,6 +71,23 @@ def test_equal_lines_are_told_apart_by_their_neighbours(report):
     assert [finding["line"] for finding in report()["findings"]] == [14, 22]
 
 
+def test_value_that_only_stands_beside_a_fault_is_not_blamed(report):
+    script = "torchrun train.py --tag {{ .Values.image.tag }}\n                  --epochs 3"
+    write_chart(template=("{{- .Values.script | nindent 18 }}", script), run="image: {tag: v2}")
+    assert [(one["path"], one["line"]) for one in report("--select", "command")["findings"]] == [(TEMPLATE, 27)]
+
+
+def test_fault_of_a_whole_block_lands_on_its_key_in_the_values(marked):
+    template = ("idle:1\n", "idle:1\n              command: {{- toYaml .Values.command | nindent 16 }}\n")
+    write_chart(template=template, defaults=("name: fit", "name: fit\ncommand: [a]"), run="command: {a: b}")
+    assert marked() == [("wrong-type", RUN, "command")]
+
+
+def test_fault_of_a_whole_string_lands_on_its_first_line(marked):
+    write_chart(run="resources:\n  limits:\n    memory: |\n      8Gi\n      or more\n")
+    assert marked() == [("invalid-value", RUN, "8Gi")]
+
+
 def test_last_value_of_a_word_is_blamed(marked):
     write_chart(run="image: {name: example.com/mine, tag: latest}")
     assert marked("--select", "mutable-image-tag") == [("mutable-image-tag", RUN, "latest")]
