@@ -71,12 +71,14 @@ def policy() -> Definitions:
     return {
         "Root": record("policies", policies="[Policy]"),
         "Policy": record(
-            "name message schema",
+            "name message",
             name="string",
             severity=SEVERITY,
             message=of("string", minLength=1),
             help="string",
             match=match,
+            when=of("string", minLength=1),
             schema={"type": "object"},
+            expression=of("string", minLength=1),
         ),
     }

@@ -77,7 +77,7 @@ class Config:
 
             self.registry = with_declared_kinds(root["kinds"], registry)
         if root["policies"].items:
-            from jobs_lint.config.policies.files import with_policies  # jsonschema is slow to import
+            from jobs_lint.config.policies.files import with_policies  # few configs have any
 
             for name in root["policies"]:
                 self.rules = with_policies(self.resolve(name), self.rules, self.registry)

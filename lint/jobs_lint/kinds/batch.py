@@ -85,6 +85,11 @@ class JobSpec(PodGroup):
         return number_at(self.spec["completions"], 1 if self.spec["parallelism"].absent else None)
 
     @property
+    def deadline(self) -> Node:
+        own, of_pods = self.node["activeDeadlineSeconds"], super().deadline
+        return of_pods if own.absent and not of_pods.absent else own
+
+    @property
     def is_scheduled(self) -> bool:
         """A CronJob's template is validated as it stands, without a Job's defaults."""
         return isinstance(self.job, CronJob)

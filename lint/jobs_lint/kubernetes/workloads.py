@@ -74,6 +74,11 @@ class PodGroup(View):
         return None
 
     @property
+    def deadline(self) -> Node:
+        """What limits the seconds that its pods run."""
+        return self.pod.spec["activeDeadlineSeconds"]
+
+    @property
     def added_init_containers(self) -> Sequence[Container]:
         """Those that the controller appends by default, and `pod` does not show."""
         return ()
@@ -169,6 +174,11 @@ class Workload(KubernetesObject, ABC):
     @property
     def priority_class(self) -> Node | None:
         """The field that names a PriorityClass for the job as a whole, if its kind has one."""
+        return None
+
+    @property
+    def deadline(self) -> Node | None:
+        """The field that limits the seconds that the job as a whole runs, if its kind has one."""
         return None
 
     @property

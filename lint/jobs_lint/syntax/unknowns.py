@@ -136,3 +136,8 @@ def _replace(parent: Node, slot: str | int, child: Node) -> None:
         parent.fields[slot] = Unknown(child, Cause.TEMPLATE)
     else:
         parent.items[slot] = Unknown(child, Cause.TEMPLATE)
+
+
+def is_undecided(node: Node) -> bool:
+    """Words of a command keep their placeholders, and `$__` is what masking leaves of one."""
+    return node.open or "{{" in node.text or "$__" in node.text or "${" in node.text

@@ -2,9 +2,11 @@ import re
 
 import pytest
 
-from tests.support import ROOT, found, job
+from tests.support import ROOT, check, found, job
 
-DOCUMENTED = re.search(r"```yaml\n(policies:\n  - .*?)```", (ROOT / "docs/policies.md").read_text(), re.DOTALL)[1]
+DOCUMENTED = re.search(
+    r"```yaml\n(policies:\n  - name: queue-req.*?)```", (ROOT / "docs/policies.md").read_text(), re.DOTALL
+)[1]
 LABELLED = "resnet\n  labels: {kueue.x-k8s.io/queue-name: research}"
 
 
@@ -56,6 +58,9 @@ def test_policies_act_like_built_in_rules(use, write, run):
         ("name: a, schema: {type: strin}", "not a valid JSON Schema"),
         ("name: a, schema: {pattern: '('}", "not a valid JSON Schema"),
         ("name: idle-gpus, schema: {}", "already called"),
+        ("name: a", "either a `schema` or an `expression`"),
+        ("name: a, schema: {}, expression: 'true'", "either a `schema` or an `expression`"),
+        ("name: a, expression: 'true', match: {each: pod}", "given the whole job"),
         ("name: a, schema: {}, match: {kinds: [PytorchJob]}", "did you mean `PyTorchJob`?"),
     ],
 )
@@ -71,3 +76,29 @@ def test_condition_on_a_templated_value_decides_nothing(use):
     use(f"policies: [{{name: a, message: m, match: {{each: container}}, schema: {schema}}}]")
     assert found(job()) == [(12, "a")]
     assert found(job().replace("example.com/train:1.0", "${IMAGE}")) == []
+
+
+@pytest.mark.parametrize(
+    ("schema", "expected"),
+    [
+        ("{required: [name, command, args]}", "`command` and `args`"),
+        ("{dependentRequired: {image: [name, imagePullPolicy]}}", "`imagePullPolicy`"),
+        ("{not: {required: [image]}}", "no `image`"),
+        ("{properties: {name: {enum: [a, 1]}}}", "`a` or `1`"),
+        ("{properties: {name: {const: main}}}", "`main`"),
+        ("{properties: {name: {type: integer}}}", "a value of type `integer`"),
+        ("{properties: {name: {pattern: ^a}}}", "a match for `^a`"),
+        ("{properties: {name: {maxLength: 3}}}", "a length of at most 3"),
+        ("{properties: {name: {not: {type: string}}}}", "a value that passes `not`"),
+        ("{properties: {name: false}}", "nothing here"),
+    ],
+)
+def test_help_says_what_was_expected(use, schema, expected):
+    use(f"policies: [{{name: a, message: m, help: h, match: {{each: container}}, schema: {schema}}}]")
+    assert {(one.message, one.help) for one in check(job()).findings} == {("m", f"h; expected {expected}")}
+
+
+def test_when_narrows_a_schema(use):
+    when = "when: job.name.startsWith('prod')"
+    use(f"policies: [{{name: a, message: m, {when}, match: {{each: container}}, schema: {{required: [args]}}}}]")
+    assert (found(job()), found(job(name="prod-1"))) == ([], [(12, "a")])

@@ -10,9 +10,11 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 from jobs_lint.config.loading import mistake
+from jobs_lint.config.policies.expectations import expectation
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.problems import Problem
 from jobs_lint.syntax.nodes import Node, written
+from jobs_lint.syntax.unknowns import is_undecided
 from jobs_lint.views.base import View
 from jobs_lint.wording import closest, code
 
@@ -33,7 +35,8 @@ def schema_check(entry: Node, message: str, advice: str) -> Callable[[View], Ite
         except RecursionError:
             raise mistake(entry["schema"], "the schema refers to itself without end") from None
         for error in errors:
-            yield from (Problem(node, message, advice) for node in _offenders(view.node, error))
+            told = "; ".join(filter(None, (advice, expectation(error))))
+            yield from (Problem(node, message, told) for node in _offenders(view.node, error))
 
     return check
 
@@ -88,17 +91,12 @@ def _at(node: Node, error: ValidationError | SchemaError) -> Node:
     return node
 
 
-def _is_undecided(node: Node) -> bool:
-    """Words of a command keep their placeholders, and `$__` is what masking leaves of one."""
-    return node.open or "{{" in node.text or "$__" in node.text or "${" in node.text
-
-
 def _offenders(root: Node, error: ValidationError) -> list[Node]:
     node = _at(root, error)
     inspected = [node] if error.validator in _ABOUT_ONE_LEVEL else node.walk()
     if not {"then", "else"}.isdisjoint(error.schema_path):  # the condition may have read anything
         inspected = root.walk()
-    if node.unknown or (error.validator != "additionalProperties" and any(map(_is_undecided, inspected))):
+    if node.unknown or (error.validator != "additionalProperties" and any(map(is_undecided, inspected))):
         return []
     if isinstance(error.schema, dict) and error.validator == "additionalProperties":
         allowed, patterns = error.schema.get("properties", {}), error.schema.get("patternProperties", {})

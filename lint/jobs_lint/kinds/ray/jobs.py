@@ -25,6 +25,10 @@ class RayJob(RayObject):
         return self.spec.get(*self.path_to_cluster[:-1])
 
     @property
+    def deadline(self) -> Node:
+        return self.job_spec["activeDeadlineSeconds"]
+
+    @property
     def modes(self) -> tuple[str, ...]:
         """Those that the target has."""
         older = (JOB_MODE, HTTP_MODE, INTERACTIVE_MODE)

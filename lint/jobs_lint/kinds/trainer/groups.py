@@ -11,6 +11,7 @@ from jobs_lint.kinds.trainer.trees import built_at, with_fields
 from jobs_lint.kinds.trainer.variables import plugin_variables
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Injected, PodGroup, Variables, Workload
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.views.numbers import Number, at_most, number_at
 
 
@@ -64,6 +65,10 @@ class Step(PodGroup):
     @property
     def count_at_once(self) -> Number | None:
         return self.count if self.source.are_peers else at_most(1, self.count)
+
+    @property
+    def deadline(self) -> Node:
+        return self.source.deadline
 
     @property
     def stage(self) -> Hashable:

@@ -65,6 +65,10 @@ class TrainJob(RuntimeUser):
         return written_metadata(self)
 
     @property
+    def deadline(self) -> Node:
+        return self.spec["activeDeadlineSeconds"]
+
+    @property
     def peer_count(self) -> Number | None:
         if not self.plan:
             return number_at(self.trainer["numNodes"])

@@ -109,6 +109,10 @@ class TrainingJob(Workload):
         self.replicas = {replica.role: replica for replica in self.all_replicas}
 
     @property
+    def deadline(self) -> Node:
+        return self.run_policy["activeDeadlineSeconds"]
+
+    @property
     def groups(self) -> list[Replica]:
         return self.all_replicas
 
