@@ -6,14 +6,13 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from jobs_lint.catalogue import Check, Rule
-from jobs_lint.config.loading import find_config, load, mistake
+from jobs_lint.config.loading import mistake
 from jobs_lint.config.patterns import Patterns
 from jobs_lint.config.selection import Names
 from jobs_lint.errors import JobsLintError
 from jobs_lint.kinds.registry import Registry
 from jobs_lint.problems import Severity
-from jobs_lint.syntax.nodes import Node, point
-from jobs_lint.syntax.source import Source
+from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import Targets
 from jobs_lint.workspace.paths import display_path, relative_path
 
@@ -156,66 +155,6 @@ class Config:
                 Targets().updated({entry.name: entry.text})
             except JobsLintError as error:
                 raise mistake(entry, str(error)) from None
-
-
-class Configs:
-    """Finds the nearest config file above each path, so that every way of running agrees on a file."""
-
-    def __init__(self, rules: Sequence[Rule], registry: Registry, options: Options) -> None:
-        self.rules, self.registry, self.options = rules, registry, options
-        self._none = Config(point(Source("", ""), 0, 0), rules, registry, options)
-        self._by_folder: dict[str, Config] = {}
-        self._named = None
-        if options.config is not None:
-            if (root := load(options.config, "config")) is None:
-                raise JobsLintError(f"{options.config} has no [tool.jobs-lint] table")
-            self._named = Config(root, rules, registry, options)
-
-    def for_file(self, path: str) -> Config:
-        return self.for_folder(os.path.dirname(path))
-
-    def excludes(self, path: str) -> bool:
-        return self.for_file(path).excludes(path)
-
-    def for_folder(self, folder: str) -> Config:
-        if folder not in self._by_folder:
-            self._by_folder[folder] = self._named or self._find(folder)
-        return self._by_folder[folder]
-
-    def for_run(self, paths: Sequence[str]) -> Config:
-        """The config that holds what is not about one file: the working folder's, or else the first path's."""
-        config = self.for_folder("")
-        if config is self._none and paths:
-            config = self.for_folder(paths[0]) if os.path.isdir(paths[0]) else self.for_file(paths[0])
-        options = self.options
-        Targets().updated(options.targets or {})
-        for name in (*(options.select or ()), *options.extend_select, *options.ignore):
-            if complaint := config.names.complaint_about(name):
-                raise JobsLintError(complaint)
-        return config
-
-    def seen(self) -> list[Config]:
-        return list(dict.fromkeys((self._none, *self._by_folder.values())))
-
-    def rules_seen(self) -> list[Rule]:
-        """The built-in rules, and the policies of every config found so far."""
-        return list({rule.name: rule for config in self.seen() for rule in config.rules}.values())
-
-    def files_used(self) -> list[str]:
-        """Every config found so far, and the policy files and clusters that they name."""
-        paths = []
-        for config in self.seen():
-            paths += [config.root.source.path, config.cluster_path([]), *config.cluster_paths]
-            paths += map(config.resolve, config.root["policies"])
-        return [path for path in dict.fromkeys(paths) if path]
-
-    def _find(self, folder: str) -> Config:
-        if folder != (absolute := os.path.abspath(folder)):
-            return self.for_folder(absolute)
-        if (root := find_config(folder)) is not None:
-            return Config(root, self.rules, self.registry, self.options)
-        at_top = os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))
-        return self._none if at_top else self.for_folder(os.path.dirname(folder))
 
 
 def _texts(*lists: Node) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jobs_lint.config.settings import Configs
+from jobs_lint.config.discovery import Configs
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.workspace.files import LeftOut, read_bytes
 from jobs_lint.workspace.paths import display_path

@@ -6,7 +6,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from jobs_lint.catalogue import Rule
-from jobs_lint.config.settings import Configs, Options, Profile
+from jobs_lint.config.discovery import Configs
+from jobs_lint.config.settings import Options, Profile
 from jobs_lint.engine.checker import FileCheck
 from jobs_lint.engine.inputs import Input, find_inputs
 from jobs_lint.errors import Unreadable
