@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from jobs_lint.errors import JobsLintError
-from jobs_lint.results import Checked, Finding, Related, Result, Skipped
+from jobs_lint.results import Checked, Finding, Related, Result, Skipped, Suppressed
 from jobs_lint.version import __version__
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ __all__ = [
     "Related",
     "Result",
     "Skipped",
+    "Suppressed",
     "__version__",
     "lint_paths",
     "lint_text",

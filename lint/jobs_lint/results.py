@@ -62,11 +62,22 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Suppressed(NamedTuple):
+    """A finding that a comment or an annotation silences."""
+
+    path: str
+    line: int
+    column: int
+    rule: str
+    reason: str
+
+
 class Result:
     def __init__(self, parts: "Iterable[Result]" = ()) -> None:
         self.findings: list[Finding] = []
         self.checked: list[Checked] = []
         self.skipped: list[Skipped] = []
+        self.suppressed: list[Suppressed] = []
         self.failures: list[Skipped] = []  # the part of `skipped` that makes the run itself fail
         self.read: set[str] = set()  # every file that was opened, ours or not
         self.rendered: set[str] = set()  # every file that a render was made from
@@ -78,11 +89,14 @@ class Result:
             self.findings += part.findings
             self.checked += part.checked
             self.skipped += part.skipped
+            self.suppressed += part.suppressed
             self.failures += part.failures
             self.read |= part.read
             self.rendered |= part.rendered
             self.targets |= part.targets
-        self.findings.sort(key=place_of)
+        # Several jobs can lead to the same comment in another file.
+        self.findings = sorted(dict.fromkeys(self.findings), key=place_of)
+        self.suppressed = sorted(set(self.suppressed))
         self.checked.sort(key=lambda entry: (entry.path, entry.line))
         self.skipped, self.failures = sorted(set(self.skipped)), sorted(set(self.failures))
         ours = {entry.path for group in (self.findings, self.checked, self.skipped) for entry in group}

@@ -31,8 +31,11 @@ def config() -> Definitions:
         "target": "Target",
         "cluster": "string",
         "settings": "Settings",
+        "require-reasons": "boolean",
     }
     whole_run: dict[str, str | Schema] = {
+        "extend": "string",
+        "enforce": "[string]",
         "fail-on": of("string", enum=["warning", "error", "never"]),
         "exclude": "[string]",
         "baseline": "string",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from jobs_lint import reports
+from jobs_lint.cli.destinations import destinations
 from jobs_lint.cli.run import CLEAN, COULD_NOT_RUN, STDIN, Run, RunOptions
 from jobs_lint.cli.terminal import discard, note, stand_in_for_closed_streams, write
 from jobs_lint.config.settings import Options
@@ -38,10 +39,21 @@ def _targets(context: click.Context, option: click.Parameter, values: tuple[str,
 _RULES: dict[str, Any] = {"metavar": "RULES", "multiple": True, "callback": _names}
 
 
-@click.command(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click keeps the order of one option's values, but not which `--format` goes with which `--output`."""
+        _, _, order = self.make_parser(ctx).parse_args(list(args))
+        ctx.meta["order"] = [option.name == "formats" for option in order if option.name in ("formats", "outputs")]
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_Command, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--format", "report_format", type=click.Choice(reports.FORMATS), default="text", help="Report format.")
-@click.option("--output", metavar="FILE", help="Write the report there, and keep text on the terminal.")
+@click.option(
+    "--format", "formats", type=click.Choice(reports.FORMATS), multiple=True, help="Report format.  [default: text]"
+)
+@click.option("--output", "outputs", metavar="FILE", multiple=True, help="Write a report there. May be repeated.")
+@click.option("--statistics", is_flag=True, help="Show how many findings each rule has, in place of the findings.")
 @click.option("--select", **_RULES, help="Run only these rules or groups, comma-separated; `all` is every rule.")
 @click.option("--extend-select", **_RULES, help="Run these as well.")
 @click.option("--ignore", **_RULES, help="Do not run these.")
@@ -62,6 +74,7 @@ _RULES: dict[str, Any] = {"metavar": "RULES", "multiple": True, "callback": _nam
 @click.option("--since", metavar="REV", help="Report only findings that the merge base with this git revision lacks.")
 @click.option("--tracked-only", is_flag=True, help="With --since, leave out files that are not added to git.")
 @click.option("--baseline", metavar="FILE", help="Report only findings that are not in this file.")
+@click.option("--no-baseline", is_flag=True, help="Ignore the config's baseline.")
 @click.option("--write-baseline", metavar="FILE", help="Record the current findings in this file.")
 @click.option("--list-rules", is_flag=True, help="List the rules; with --format json, as JSON.")
 @click.option("--explain", metavar="RULE", help="Show a rule's manual page.")
@@ -74,7 +87,7 @@ _RULES: dict[str, Any] = {"metavar": "RULES", "multiple": True, "callback": _nam
 @click.option("-v", "--verbose", is_flag=True, help="List what was checked and ignored, and each job's launch.")
 @click.version_option(__version__, prog_name="jobs-lint", message="%(prog)s %(version)s")
 def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags: Any) -> int:
-    """Check Kubeflow training jobs and pipeline definitions.
+    """Check ML training jobs and pipeline definitions.
 
     PATH is a file, a folder, or `-` for standard input; the default is the working folder. Exits 0 if clean,
     1 on findings, and 2 if something could not be checked.
@@ -84,13 +97,14 @@ def command(paths: Sequence[str], list_rules: bool, explain: str | None, **flags
     on_disk = [path for given in paths if given != STDIN for path in expand_wildcards(given)]
     since = _since(flags.pop("since"), on_disk)
     linter = Linter(Plan(all_rules, options, since.paths if since else on_disk if paths else ["."]))
+    where = destinations(flags.pop("formats"), flags.pop("outputs"), click.get_current_context().meta["order"])
     if not list_rules and explain is None:
-        return Run(linter, RunOptions(**flags), since, reads_stdin=STDIN in paths).finish()
+        return Run(linter, RunOptions(where, **flags), since, reads_stdin=STDIN in paths).finish()
     from jobs_lint import manual
 
     rules, names = linter.config.rules, linter.config.names
     if explain is None:
-        write(sys.stdout, manual.rule_list(rules, as_json=flags["report_format"] == "json"))
+        write(sys.stdout, manual.rule_list(rules, as_json="json" in (where.terminal, *where.files.values())))
     elif complaint := names.complaint_about(explain):
         raise JobsLintError(complaint)
     else:

@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from jobs_lint import reports
+from jobs_lint.cli.destinations import Destinations
 from jobs_lint.cli.output import refuse_manifest, write_report
 from jobs_lint.cli.terminal import ProgressLine, note, show, write
+from jobs_lint.config.layers import resolve
+from jobs_lint.config.settings import Config
 from jobs_lint.engine import workers
 from jobs_lint.engine.inputs import Input, piped
 from jobs_lint.engine.linter import Linter
 from jobs_lint.errors import JobsLintError, Unreadable
 from jobs_lint.reports.common import plain, plain_path, skipped_line
-from jobs_lint.results import Result
+from jobs_lint.results import Finding, Result
 from jobs_lint.wording import plural
 from jobs_lint.workspace.files import read_stream
 from jobs_lint.workspace.paths import display_path
@@ -31,13 +34,14 @@ _FAILING = {"warning": ("warning", "error"), "error": ("error",), "never": ()}
 
 
 class RunOptions(NamedTuple):
-    report_format: str
-    output: str | None
+    destinations: Destinations
+    statistics: bool
     fail_on: str | None
     fix: bool
     unsafe_fixes: bool
     diff: bool
     baseline: str | None
+    no_baseline: bool
     write_baseline: str | None
     render: bool
     tracked_only: bool
@@ -51,14 +55,9 @@ class RunOptions(NamedTuple):
 class Run:
     def __init__(self, linter: Linter, options: RunOptions, since: "Since | None", *, reads_stdin: bool) -> None:
         self.linter, self.options, self.since = linter, options, since
-        if since and (options.fix or options.diff or options.write_baseline or reads_stdin):
-            raise JobsLintError("--since cannot go with --fix, --diff, --write-baseline or standard input")
-        if options.tracked_only and not since:
-            raise JobsLintError("--tracked-only needs --since")
-        if options.diff and (options.output or options.write_baseline):
-            raise JobsLintError("--diff writes nothing, so it cannot go with --output or --write-baseline")
-        if options.output:
-            refuse_manifest(options.output, linter.config.registry.sniffer)
+        _refuse_conflicts(options, has_since=bool(since), reads_stdin=reads_stdin)
+        for path in options.destinations.files:
+            refuse_manifest(path, linter.config.registry.sniffer)
         self._could_not_write = False
         self.inputs = linter.inputs(force_exclude=options.force_exclude)
         if since and options.tracked_only:
@@ -83,14 +82,20 @@ class Run:
             self._write_baseline(options.write_baseline, result)
             _note_skipped(result)
             return self._ending(result, has_findings=False)
-        stored = self.linter.config.root["baseline"]
-        if baseline := options.baseline or (self.linter.config.resolve(stored) if stored else None):
-            self._apply_baseline(baseline, result)
+        if options.baseline:
+            self._apply_baseline(options.baseline, result, None)
+        elif not options.no_baseline:
+            for config in self.linter.config.with_outer_ones():
+                if stored := config.layers.last("baseline"):
+                    self._apply_baseline(resolve(stored), result, config)
         if self.since:
             self.since.subtract_from(result, self.linter, self._check_earlier, whole=options.render)
         self._report(result)
-        failing = _FAILING[options.fail_on or self.linter.config.root["fail-on"].text or "warning"]
-        return self._ending(result, has_findings=any(finding.severity in failing for finding in result.findings))
+        return self._ending(result, has_findings=any(map(self._fails, result.findings)))
+
+    def _fails(self, finding: Finding) -> bool:
+        config = self.linter.config.owner_of(finding.rule, finding.path)
+        return finding.severity in _FAILING[self.options.fail_on or config.layers.last("fail-on").text or "warning"]
 
     def _read_stdin(self) -> Input:
         name = self.options.stdin_filename
@@ -174,11 +179,13 @@ class Run:
         baseline.rewrite(result)
         note(f"Recorded {plural(len(result.findings), 'finding')} in {plain(path)}.")
 
-    def _apply_baseline(self, path: str, result: Result) -> None:
+    def _apply_baseline(self, path: str, result: Result, config: Config | None) -> None:
+        """That of a config does not hold for what a config further up enforces."""
         from jobs_lint.engine.baseline import Baseline
 
         baseline = Baseline(path, self.linter.has_run).load()
-        for entry in baseline.subtract_from(result):
+        owner_of = self.linter.config.owner_of
+        for entry in baseline.subtract_from(result, lambda rule, file: config in (None, owner_of(rule, file))):
             place = f"{entry.object} {entry.field}".strip()
             note(plain(f"stale baseline entry: {baseline.location(entry)}: {entry.rule} at {place}"))
 
@@ -191,15 +198,17 @@ class Run:
                     note(plain(f"  {entry.launch}"))
             for path in sorted(result.ignored):
                 note(f"ignored {plain(path)}")
-        if options.report_format == "gitlab" and not options.output:
+        shown, files = options.destinations
+        for path, name in files.items():
+            write_report(path, click.unstyle(reports.render(name, result, rules)))
+        if shown == "gitlab" or (options.statistics and shown == "json"):
             _note_skipped(result)
-        if options.output:
-            write_report(options.output, click.unstyle(reports.render(options.report_format, result, rules)))
-        show(
-            self.stream,
-            reports.render("text" if options.output else options.report_format, result, rules),
-            options.color,
-        )
+        if options.statistics:
+            from jobs_lint.reports import statistics
+
+            show(self.stream, statistics.render(result, rules, as_json=shown == "json"), options.color)
+        else:
+            show(self.stream, reports.render(shown, result, rules), options.color)
 
     def _ending(self, result: Result, *, has_findings: bool) -> int:
         for path, reason in result.failures:
@@ -207,6 +216,19 @@ class Run:
         if result.failures or self._could_not_write:
             return COULD_NOT_RUN
         return FINDINGS if has_findings else CLEAN
+
+
+def _refuse_conflicts(options: RunOptions, *, has_since: bool, reads_stdin: bool) -> None:
+    if has_since and (options.fix or options.diff or options.write_baseline or reads_stdin):
+        raise JobsLintError("--since cannot go with --fix, --diff, --write-baseline or standard input")
+    if options.tracked_only and not has_since:
+        raise JobsLintError("--tracked-only needs --since")
+    if options.diff and (options.destinations.files or options.write_baseline):
+        raise JobsLintError("--diff writes nothing, so it cannot go with --output or --write-baseline")
+    if options.no_baseline and options.baseline:
+        raise JobsLintError("--no-baseline cannot go with --baseline")
+    if options.statistics and options.destinations.terminal not in ("text", "concise", "json"):
+        raise JobsLintError(f"--statistics is text or JSON; give --format {options.destinations.terminal} an --output")
 
 
 def _note_skipped(result: Result) -> None:

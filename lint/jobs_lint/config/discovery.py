@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from jobs_lint.catalogue import Rule
-from jobs_lint.config.loading import find_config, load
+from jobs_lint.config.loading import find_config, load, may_enforce
 from jobs_lint.config.settings import Config, Options
 from jobs_lint.errors import JobsLintError
 from jobs_lint.kinds.registry import Registry
@@ -58,16 +58,26 @@ class Configs:
 
     def files_used(self) -> list[str]:
         """Every config found so far, and the policy files and clusters that they name."""
-        paths = []
+        paths: list[str] = []
         for config in self.seen():
-            paths += [config.root.source.path, config.cluster_path([]), *config.cluster_paths]
-            paths += map(config.resolve, config.root["policies"])
+            paths += (root.source.path for root in config.layers.roots)
+            paths += [config.cluster_path([]), *config.cluster_paths, *config.policy_paths]
         return [path for path in dict.fromkeys(paths) if path]
 
     def _find(self, folder: str) -> Config:
         if folder != (absolute := os.path.abspath(folder)):
             return self.for_folder(absolute)
         if (root := find_config(folder)) is not None:
-            return Config(root, self.rules, self.registry, self.options)
-        at_top = os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))
-        return self._none if at_top else self.for_folder(os.path.dirname(folder))
+            return Config(root, self.rules, self.registry, self.options, self._enforcer_above(folder))
+        return self._none if _is_at_top(folder) else self.for_folder(os.path.dirname(folder))
+
+    def _enforcer_above(self, folder: str) -> Config | None:
+        while not _is_at_top(folder):
+            folder = os.path.dirname(folder)
+            if may_enforce(folder) and (config := self.for_folder(folder)).enforced:
+                return config
+        return None
+
+
+def _is_at_top(folder: str) -> bool:
+    return os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from contextlib import suppress
 from itertools import chain
 
 from jobs_lint.errors import JobsLintError, Unreadable
@@ -71,3 +72,11 @@ def _toml_table(source: Source) -> str | None:
 def find_config(folder: str) -> Node | None:
     paths = (os.path.join(folder, name) for name in CONFIG_NAMES)
     return next((found for path in paths if os.path.isfile(path) and (found := load(path, "config")) is not None), None)
+
+
+def may_enforce(folder: str) -> bool:
+    """Any other config has no say in what a nearer one governs, so a mistake in it must not matter there."""
+    paths = filter(os.path.isfile, (os.path.join(folder, name) for name in CONFIG_NAMES))
+    with suppress(Unreadable):
+        return any(re.search(rb"enforce|extend(?!-)", read_bytes(path).replace(b"\0", b"")) for path in paths)
+    return True

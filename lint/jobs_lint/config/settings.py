@@ -1,20 +1,20 @@
 """Which rules, severities and targets hold for each file."""
 
-import os
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
-from jobs_lint.catalogue import Check, Rule
+from jobs_lint.catalogue import Rule
+from jobs_lint.config.layers import Layers, folder_of, last_of, resolve, texts
 from jobs_lint.config.loading import mistake
 from jobs_lint.config.patterns import Patterns
+from jobs_lint.config.profiles import Profile, overlap
 from jobs_lint.config.selection import Names
 from jobs_lint.errors import JobsLintError
 from jobs_lint.kinds.registry import Registry
-from jobs_lint.problems import Severity
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import Targets
-from jobs_lint.workspace.paths import display_path, relative_path
+from jobs_lint.workspace.paths import display_path, is_within
 
 
 class Options(NamedTuple):
@@ -29,113 +29,110 @@ class Options(NamedTuple):
     cluster: str | None = None
 
 
-class Profile:
-    """The settings for one file."""
-
-    def __init__(self, config: "Config", enabled: set[str], targets: Targets, layers: list[Node]) -> None:
-        known, names = config.rules, config.names
-        self.known, self.names, self.targets = known, names, targets
-        self.cluster_path = config.cluster_path(layers)
-        self.other_cluster_paths = tuple(path for path in config.cluster_paths if not _overlap(path, self.cluster_path))
-        self.rules = [rule for rule in known if rule.name in enabled]
-        self.severities: dict[str, Severity] = {}
-        self.settings: dict[str, dict[str, object]] = {}
-        for layer in layers:
-            # A rule's own entry beats its group's, in whatever order they are written.
-            for entry in sorted(layer["severity"].entries, key=lambda entry: -len(names.expand([entry.name]))):
-                self.severities |= dict.fromkeys(names.expand([entry.name]), Severity(entry.text))
-            for entry in layer["settings"].entries:
-                given = {one.name.replace("-", "_"): one.data() for one in entry.entries if one}
-                self.settings.setdefault(entry.name, {}).update(given)
-        self._checks: dict[type, list[tuple[Rule, Check]]] = {}
-
-    def checks_for(self, view: type) -> list[tuple[Rule, Check]]:
-        if view not in self._checks:
-            self._checks[view] = [
-                (rule, partial(check, **given) if (given := self._given(rule, check)) else check)
-                for rule in self.rules
-                for visited, check in rule.checks
-                if issubclass(view, visited)
-            ]
-        return self._checks[view]
-
-    def _given(self, rule: Rule, check: Check) -> Mapping[str, object]:
-        given = self.settings.get(rule.name, {})
-        return {name: value for name, value in given.items() if name in (check.__kwdefaults__ or ())}
-
-
 class Config:
-    """One config file. An absent node stands for having none."""
+    """One config file, with what it inherits. An absent node stands for having none."""
 
-    def __init__(self, root: Node, rules: Sequence[Rule], registry: Registry, options: Options) -> None:
-        self.root, self.options = root, options
-        self.folder = os.path.dirname(os.path.abspath(root.source.path or "nowhere"))
-        self.rules, self.registry = list(rules), registry
-        if root["kinds"].items:
+    def __init__(
+        self, root: Node, rules: Sequence[Rule], registry: Registry, options: Options, outer: "Config | None" = None
+    ) -> None:
+        """`outer` is the nearest config further up that enforces any rule."""
+        self.root, self.options, self.outer = root, options, outer
+        self.layers = Layers(root)
+        self.registry: Registry = outer.registry if outer else registry
+        for layer in (layer for layer in self.layers.roots if layer["kinds"].items):
             from jobs_lint.config.kinds import with_declared_kinds  # few configs have any
 
-            self.registry = with_declared_kinds(root["kinds"], registry)
-        if root["policies"].items:
-            from jobs_lint.config.policies.files import with_policies  # few configs have any
-
-            for name in root["policies"]:
-                self.rules = with_policies(self.resolve(name), self.rules, self.registry)
-        self.names = Names(self.rules)
-        for layer in (root, *root["overrides"]):
+            self.registry = with_declared_kinds(layer["kinds"], self.registry)
+        self.rules: list[Rule] = self._with_policies(list(rules))
+        self.names: Names = Names(self.rules)
+        for layer in (*self.layers.roots, *self.layers.overrides):
             self._check_names(layer)
-        self._excluded, self._excluded_by_caller = Patterns(_texts(root["exclude"])), Patterns(options.exclude)
-        self._overrides_by_pattern: dict[str, list[int]] = {}
-        for index, override in enumerate(root["overrides"]):
-            for pattern in _texts(override["paths"]):
-                self._overrides_by_pattern.setdefault(pattern, []).append(index)
-        self._overridden = Patterns(self._overrides_by_pattern)
-        self._profiles: dict[tuple[Node, ...], Profile] = {}
+        self.enforced: set[str] = self._own_enforced() | (outer.enforced if outer else set())
+        self._excluded_by_caller = Patterns(options.exclude)
+        self._profiles: dict[object, Profile] = {}
 
-    def resolve(self, path: Node) -> str:
-        return os.path.join(self.folder, path.text)
+    @property
+    def policy_paths(self) -> list[str]:
+        """Each once, though a config may list what it inherits too."""
+        return list(dict.fromkeys(display_path(resolve(name)) for name in self.layers.every("policies")))
 
     @cached_property
     def cluster_paths(self) -> list[str]:
-        keys = (layer["cluster"] for layer in (self.root, *self.root["overrides"]))
-        return [display_path(self.resolve(key)) for key in keys if key.text]
+        keys = (layer["cluster"] for layer in (*self.layers.roots, *self.layers.overrides))
+        return [display_path(resolve(key)) for key in keys if key.text]
 
     def cluster_path(self, layers: list[Node]) -> str:
         """Empty for none, which an override says with `cluster: ""`."""
         if self.options.cluster is not None:
             return self.options.cluster and display_path(self.options.cluster)
-        key = next((layer["cluster"] for layer in reversed(layers) if layer["cluster"]), None)
-        return display_path(self.resolve(key)) if key and key.text else ""
+        key = last_of(layers, "cluster") if layers else None
+        return display_path(resolve(key)) if key and key.text else ""
 
     def is_of_a_cluster(self, path: str) -> bool:
-        return any(_overlap(path, one) for one in (self.cluster_path([]), *self.cluster_paths) if one)
+        return any(overlap(path, one) for one in (self.cluster_path([]), *self.cluster_paths) if one)
 
     def excludes(self, path: str) -> bool:
-        return bool(self._matching(path, self._excluded) or self._excluded_by_caller.matching(path))
+        """Only the config that enforces a rule can hide a file from it."""
+        if self._excluded_by_caller.matching(path):
+            return True
+        return self.layers.excludes(path) and not ((outer := self._outer_profile(path)) and outer.enforcers)
 
     def profile(self, path: str) -> Profile:
-        patterns = self._matching(path, self._overridden)
-        indexes = {index for pattern in patterns for index in self._overrides_by_pattern[pattern]}
-        overrides = tuple(self.root["overrides"].items[index] for index in sorted(indexes))
-        if overrides not in self._profiles:
-            self._profiles[overrides] = self._profile(overrides)
-        return self._profiles[overrides]
+        overrides, outer = self.layers.overrides_for(path), self._outer_profile(path)
+        only_enforced = bool(outer and outer.enforcers) and self.layers.excludes(path)
+        if (key := (overrides, outer, only_enforced)) not in self._profiles:
+            layers = [*self.layers.roots, *overrides]
+            enabled = set() if only_enforced else self._enabled(layers, overrides)
+            if self.outer:
+                enabled = (enabled - self.outer.enforced) | set(outer.enforcers if outer else ())
+            self._profiles[key] = Profile(self, enabled, self._targets(layers), layers, outer)
+        return self._profiles[key]
 
-    def _matching(self, path: str, patterns: Patterns) -> list[str]:
-        return patterns.matching(relative_path(path, self.folder)) if patterns else []
+    def owner_of(self, rule: str, path: str) -> "Config":
+        """The config whose `baseline` and `fail-on` hold for a finding, in a run that has this one."""
+        outer = self._outer_profile(path) if self.outer and is_within(path, folder_of(self.outer.root)) else None
+        return outer.enforcers.get(rule, self) if outer else self
 
-    def _profile(self, overrides: tuple[Node, ...]) -> Profile:
-        layers, options = [self.root, *overrides], self.options
-        enabled, targets = {rule.name for rule in self.rules if rule.on_by_default}, Targets()
+    def with_outer_ones(self) -> list["Config"]:
+        return [self, *(self.outer.with_outer_ones() if self.outer else ())]
+
+    def _outer_profile(self, path: str) -> Profile | None:
+        return self.outer.profile(path) if self.outer and not self.outer.excludes(path) else None
+
+    def _with_policies(self, rules: list[Rule]) -> list[Rule]:
+        for path in self.policy_paths:
+            from jobs_lint.config.policies.files import with_policies  # few configs have any
+
+            rules = with_policies(path, rules, self.registry)
+        enforced = [rule for rule in self.outer.rules if rule.name in self.outer.enforced] if self.outer else []
+        return list({rule.name: rule for rule in (*rules, *enforced)}.values())
+
+    def _own_enforced(self) -> set[str]:
+        """Without what the same file ignores."""
+        enforced: set[str] = set()
+        for root in self.layers.roots:
+            enforced |= self._choose(set(), None, texts(root["enforce"]), texts(root["ignore"]))
+        return enforced
+
+    def _enabled(self, layers: list[Node], overrides: tuple[Node, ...]) -> set[str]:
+        options, enabled = self.options, {rule.name for rule in self.rules if rule.on_by_default}
         for layer in layers:
-            select = _texts(layer["select"]) if layer["select"] else None
-            enabled = self._choose(enabled, select, _texts(layer["extend-select"]), _texts(layer["ignore"]))
-            targets = targets.updated({entry.name: entry.text for entry in layer["target"].entries if entry})
+            select = texts(layer["select"]) if layer["select"] else None
+            enabled = self._choose(enabled, select, texts(layer["extend-select"]), texts(layer["ignore"]))
+            if layer is self.root:  # an override may still take them away
+                enabled |= self.enforced
         enabled = self._choose(enabled, options.select, options.extend_select, options.ignore)
         # A path's exemption stands whatever the command line selects.
         allowed = {rule.name for rule in self.rules}
         for one in overrides:
-            allowed = self._choose(allowed, None, _texts(one["select"], one["extend-select"]), _texts(one["ignore"]))
-        return Profile(self, enabled & allowed, targets.updated(options.targets or {}), layers)
+            allowed = self._choose(allowed, None, texts(one["select"], one["extend-select"]), texts(one["ignore"]))
+        return enabled & allowed
+
+    def _targets(self, layers: list[Node]) -> Targets:
+        targets = Targets()
+        for layer in layers:
+            targets = targets.updated({entry.name: entry.text for entry in layer["target"].entries if entry})
+        return targets.updated(self.options.targets or {})
 
     def _choose(
         self, enabled: set[str], select: Sequence[str] | None, more: Sequence[str], less: Sequence[str]
@@ -146,7 +143,7 @@ class Config:
         return chosen - (self.names.expand(less) - (set(wanted) - set(less)))
 
     def _check_names(self, layer: Node) -> None:
-        names = [(name, name.text) for key in ("select", "extend-select", "ignore") for name in layer[key]]
+        names = [(name, name.text) for key in ("select", "extend-select", "ignore", "enforce") for name in layer[key]]
         for node, name in names + [(entry.key, entry.name) for entry in layer["severity"].entries]:
             if complaint := self.names.complaint_about(name):
                 raise mistake(node, complaint)
@@ -155,12 +152,3 @@ class Config:
                 Targets().updated({entry.name: entry.text})
             except JobsLintError as error:
                 raise mistake(entry, str(error)) from None
-
-
-def _texts(*lists: Node) -> list[str]:
-    return [item.text for listed in lists for item in listed]
-
-
-def _overlap(one: str, other: str) -> bool:
-    """Whether one path is the other, or inside it."""
-    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")

@@ -48,18 +48,23 @@ class Baseline:
             raise JobsLintError(f"{self.path} is not a jobs-lint baseline ({type(error).__name__}: {error})") from None
         return self
 
-    def subtract_from(self, result: Result) -> list[Entry]:
-        """Take the accepted findings out of a result. Returns the entries that no finding needed."""
+    def subtract_from(self, result: Result, has_a_say: Callable[[str, str], bool]) -> list[Entry]:
+        """Take the accepted findings out of a result. Returns the entries that no finding needed.
+
+        `has_a_say` tells whether this baseline holds for a rule in a file.
+        """
         left, new = self.entries.copy(), []
         for finding in result.findings:
-            if left[entry := self._entry(finding)] > 0:
+            if left[entry := self._entry(finding)] > 0 and has_a_say(finding.rule, finding.path):
                 left[entry] -= 1
                 if finding.stops_reading:  # accepted or not, that document was not read
                     result.skipped.append(Skipped(finding.path, f"invalid YAML on line {finding.line}"))
             else:
                 new.append(finding)
-        result.baselined, result.findings = len(result.findings) - len(new), new
-        return sorted(self._looked_for(result).intersection(+left))
+        result.baselined += len(result.findings) - len(new)
+        result.findings = new
+        unneeded = self._looked_for(result).intersection(+left)
+        return sorted(entry for entry in unneeded if has_a_say(entry.rule, self.location(entry)))
 
     def rewrite(self, result: Result) -> None:
         """Accept this run's findings. Entries that it did not look for stay, unless their files are gone."""

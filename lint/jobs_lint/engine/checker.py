@@ -1,10 +1,10 @@
 """Checks one file: every document, every view in it, every rule that visits such a view."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
-from jobs_lint.config.settings import Profile
+from jobs_lint.config.profiles import Profile
 from jobs_lint.engine.findings import Locator
 from jobs_lint.engine.merges import problems_of_merge, sparing_replaced_values
 from jobs_lint.engine.reporter import Reporter
@@ -49,7 +49,7 @@ class FileCheck:
         self._keep_repairs = keep_repairs  # a repair holds on to its document's tree
         self._repairs: dict[Finding, Repair] = {}
         self._broken: list[tuple[Extent, BadYaml | OpaqueTemplate]] = []
-        self._suppressions_in = cache(lambda one: Suppressions(one, profile.names) if may_suppress(one.text) else None)
+        self._suppressions_by_source: dict[Source, Suppressions | None] = {}
         self._suppressions = self._suppressions_in(source)
         self._launches: dict[Resource, str] = {}
 
@@ -69,8 +69,16 @@ class FileCheck:
         self._report_broken()
         if self._suppressions:
             self._suppress(self._suppressions)
+        for suppressions in filter(None, self._suppressions_by_source.values()):
+            self._account_for(suppressions)
         self._list_unreported_as_skipped()
         return self.result
+
+    def _suppressions_in(self, source: Source) -> Suppressions | None:
+        known = self._suppressions_by_source
+        if source not in known:
+            known[source] = Suppressions(source, self.profile) if may_suppress(source.text) else None
+        return known[source]
 
     @cached_property
     def _file_looks_like_ours(self) -> bool:
@@ -226,17 +234,27 @@ class FileCheck:
             # A finding about a comment can be suppressed too.
             self.result.findings += suppressions.unsilenced(self._findings_in_text(whole, self._idle(suppressions)))
 
+    def _account_for(self, suppressions: Suppressions) -> None:
+        """Of another file, only the comments that this one's jobs rely on."""
+        source = suppressions.source
+        bare = suppressions.without_reason(
+            only_used=source is not self.source or not self.result.checked or self._is_output
+        )
+        findings = self._findings_in_text(Extent(source, 0, len(source.text)), bare)
+        self.result.findings += suppressions.unsilenced(findings, needs_reason=True)
+        self.result.suppressed += suppressions.silenced
+
     def _idle(self, suppressions: Suppressions) -> Iterator[IdleSuppression]:
         names, enabled = self.profile.names, {rule.name for rule in self.profile.rules}
         still_to_run = {rule.name for rule, _ in self.profile.checks_for(IdleSuppression)}
         fully_read = not (
             self._broken or self.result.skipped or any(one.templated or one.patched for one in self.result.checked)
         )
-        for name, node in suppressions.unused():
+        for name, node, enforced_in in suppressions.unused():
             # A comment about a rule that did not run may well be needed.
             has_run = names.expand([name]) <= enabled and name not in still_to_run
-            if name not in names.selectable or (has_run and fully_read):
-                yield IdleSuppression(node, name, names.selectable)
+            if name not in names.selectable or enforced_in or (has_run and fully_read):
+                yield IdleSuppression(node, name, names.selectable, enforced_in)
 
 
 def _hides_its_kind(document: Document) -> bool:

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from jobs_lint.catalogue import Rule
-from jobs_lint.config.settings import Profile
+from jobs_lint.config.profiles import Profile
 from jobs_lint.engine.redaction import Redactor
 from jobs_lint.fixes.repairs import Repair
 from jobs_lint.problems import Problem

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from jobs_lint.catalogue import Rule
 from jobs_lint.config.discovery import Configs
-from jobs_lint.config.settings import Options, Profile
+from jobs_lint.config.profiles import Profile
+from jobs_lint.config.settings import Options
 from jobs_lint.engine.checker import FileCheck
 from jobs_lint.engine.inputs import Input, find_inputs
 from jobs_lint.errors import Unreadable

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from jobs_lint.catalogue import Rule
-from jobs_lint.config.settings import Profile
+from jobs_lint.config.profiles import Profile
 from jobs_lint.engine.findings import Locator
 from jobs_lint.engine.sieve import RuleProblems, Sieve
 from jobs_lint.engine.suppressions import Suppressions

@@ -4,14 +4,16 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from jobs_lint.config.selection import Names
-from jobs_lint.results import Finding
+from jobs_lint.config.profiles import Profile
+from jobs_lint.results import Finding, Related, Suppressed
 from jobs_lint.syntax.documents import Document
 from jobs_lint.syntax.nodes import Node, Scalar, point
 from jobs_lint.syntax.source import Source
+from jobs_lint.views.text import BareSuppression
 
 ANNOTATION = "jobs-lint/ignore"
 _COMMENT = r"(?<![^\s])#[ \t]{0,9}jobs-lint:[ \t]{0,9}(?:(ignore(?:-file)?)\[([^\]\[\r\n]*)\])?"
+_LONGEST_REASON = 500
 # Neither a comment nor a template's `if` or `end`, whose indentation means nothing.
 _CONTENT_LINE = r"(?m)^([ \t]*)(?!\{%|\{\{-? ?(?:if|else|end|range|with)\b)([^\s#].*)"
 
@@ -23,10 +25,11 @@ def may_suppress(text: str) -> bool:
 class _Entry:
     """One name in one comment or annotation."""
 
-    def __init__(self, name: str, node: Node, comment: int, whole_file: bool) -> None:
-        self.name, self.node, self.comment, self.whole_file = name, node, comment, whole_file
+    def __init__(self, name: str, node: Node, comment: int, whole_file: bool, reason: str = "") -> None:
+        self.name, self.node, self.comment, self.whole_file, self.reason = name, node, comment, whole_file, reason
         self.start, self.end = 0, len(node.source.text) + 1
         self.is_used = False
+        self.refused = ""  # an enforced rule whose finding it tried to silence
         self.is_comment = True  # false once it turns out to be inside a string
         self.script: Node | None = None  # the `|` string that it is in, if any
 
@@ -39,8 +42,9 @@ class _Entry:
 
 
 class Suppressions:
-    def __init__(self, source: Source, names: Names) -> None:
-        self._source, self._names = source, names
+    def __init__(self, source: Source, profile: Profile) -> None:
+        self.source, self._profile, self._names = source, profile, profile.names
+        self.silenced: list[Suppressed] = []
         self._entries = list(_entries(source))
         self._annotations: list[_Entry] = []
         self._offsets = [entry.comment for entry in self._entries]
@@ -59,36 +63,69 @@ class Suppressions:
     def note_annotation(self, item: Node) -> None:
         """It covers the whole object. Unlike a comment, it survives JSON and any pipe."""
         annotation = item.get("metadata", "annotations", ANNOTATION)
+        reason = item.get("metadata", "annotations", f"{ANNOTATION}-reason").text.strip()
         for name in re.findall(r"[^\s,]+", annotation.text):
-            entry = _Entry(name, annotation.part(name), annotation.start, whole_file=False)
+            entry = _Entry(name, annotation.part(name), annotation.start, False, reason)
             entry.start, entry.end = item.span[0], item.end
             self._annotations.append(entry)
 
-    def unsilenced(self, findings: list[Finding]) -> list[Finding]:
+    def unsilenced(self, findings: list[Finding], *, needs_reason: bool = False) -> list[Finding]:
         """The findings that no comment covers."""
-        waiting = sorted((one for one in self._all if one.is_comment or one.script), key=lambda one: -one.start)
+        usable = (one for one in self._real if one.reason or not needs_reason)
+        waiting = sorted(usable, key=lambda one: -one.start)
         active: dict[str, list[_Entry]] = {}
         left = []
         for finding in sorted(findings, key=lambda one: (one.line, one.column)):
-            offset = self._source.offset(finding.line, finding.column)
+            offset = self.source.offset(finding.line, finding.column)
             while waiting and waiting[-1].start <= offset:
                 active.setdefault(waiting[-1].name, []).append(waiting.pop())
-            covering = [_innermost(active.get(name, []), offset) for name in self._names.of_rule(finding.rule)]
-            for entry in filter(None, covering):
-                entry.is_used = True
-            if not any(covering):
-                left.append(finding)
+            nearest = (_innermost(active.get(name, []), offset) for name in self._names.of_rule(finding.rule))
+            covering = [entry for entry in nearest if entry]
+            if not self._silence(finding.rule, offset, covering):
+                left.append(self._with_refusal(finding, covering[0]) if covering else finding)
         return left
 
     def covering(self, rule: str, offset: int) -> list[Node]:
         """The names in comments that silence a rule at a place."""
         covering = [one for one in self._all if one.name in self._names.of_rule(rule) and one.reaches(offset)]
+        return [entry.node for entry in covering] if self._silence(rule, offset, covering) else []
+
+    def unused(self) -> Iterator[tuple[str, Node, str]]:
+        """Each name and its place, with the config that keeps it from having an effect, if one does."""
+        for entry in (entry for entry in self._all if entry.is_comment and not entry.is_used):
+            rules = [entry.refused] if entry.refused else sorted(self._names.expand([entry.name]))
+            is_enforced = rules and all(rule in self._profile.enforcers for rule in rules)
+            yield entry.name, entry.node, self._enforced_in(rules[0]) if is_enforced else ""
+
+    def without_reason(self, *, only_used: bool) -> Iterator[BareSuppression]:
+        """One for each comment, where the config requires reasons."""
+        entries = self._real if self._profile.requires_reasons else []
+        bare = (one for one in reversed(entries) if one.name and not one.reason and (one.is_used or not only_used))
+        for entry in {one.comment: one for one in bare}.values():
+            yield BareSuppression(entry.node, is_annotation=entry in self._annotations)
+
+    def _silence(self, rule: str, offset: int, covering: list[_Entry]) -> bool:
+        if not covering or rule in self._profile.enforcers:
+            for entry in covering:
+                entry.refused = rule
+            return False
         for entry in covering:
             entry.is_used = True
-        return [entry.node for entry in covering]
+        reason = next((entry.reason for entry in covering if entry.reason), "")
+        self.silenced.append(Suppressed(self.source.path, *self.source.position(offset), rule, reason))
+        return True
 
-    def unused(self) -> Iterator[tuple[str, Node]]:
-        return ((entry.name, entry.node) for entry in self._all if entry.is_comment and not entry.is_used)
+    def _with_refusal(self, finding: Finding, entry: _Entry) -> Finding:
+        note = f"this has no effect, since {self._enforced_in(finding.rule)} enforces the rule"
+        comment = Related(self.source.path, *self.source.position(entry.node.start), note)
+        return finding._replace(related=(*finding.related, comment))
+
+    def _enforced_in(self, rule: str) -> str:
+        return self._profile.enforcers[rule].root.source.path
+
+    @property
+    def _real(self) -> list[_Entry]:
+        return [entry for entry in self._all if entry.is_comment or entry.script]
 
     @property
     def _all(self) -> list[_Entry]:
@@ -108,8 +145,10 @@ def _innermost(nested: list[_Entry], offset: int) -> _Entry | None:
 def _entries(source: Source) -> Iterator[_Entry]:
     for comment in re.finditer(_COMMENT, source.text):
         names = list(re.compile(r"[^\s,]+").finditer(source.text, *comment.span(2))) if comment[2] else []
+        rest = source.text[comment.end() : min(source.line_span(comment.start())[1], comment.end() + _LONGEST_REASON)]
+        reason = rest.strip(" \t:-")
         for name in names:
-            yield _Entry(name[0], point(source, *name.span()), comment.start(), comment[1] == "ignore-file")
+            yield _Entry(name[0], point(source, *name.span()), comment.start(), comment[1] == "ignore-file", reason)
         if not names and (comment[1] or source.text.startswith(("ignore", "disable", "skip"), comment.end())):
             yield _Entry(
                 "", point(source, comment.start(), source.line_span(comment.start())[1]), comment.start(), True

@@ -69,6 +69,7 @@ def summary(result: Result) -> list[str]:
         f"{result.fixed} fixed": result.fixed,
         f"{fixes['safe']} fixable with --fix": fixes["safe"],
         f"{fixes['unsafe']} fixable with --fix --unsafe-fixes": fixes["unsafe"],
+        f"{len(result.suppressed)} suppressed": len(result.suppressed),
         f"{result.baselined} in the baseline": result.baselined,
         f"{plural(result.older, 'older finding')} not shown": result.older,
         f"{plural(templated, 'templated object')} checked in part": templated,

@@ -16,6 +16,7 @@ def render(result: Result, rules: Sequence[Rule]) -> str:
         "findings": map(_finding, result.findings),
         "checked": (entry._asdict() for entry in result.checked),
         "skipped": (entry._asdict() for entry in result.skipped),
+        "suppressed": (entry._asdict() for entry in result.suppressed),
     }
     # One entry a line reads well, and spares the slow indenting encoder.
     bodies = {name: ",".join(f"\n  {to_json(row)}" for row in rows) for name, rows in lists.items()}

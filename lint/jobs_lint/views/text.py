@@ -35,5 +35,13 @@ class RunOnObject(View):
 class IdleSuppression(View):
     """A name in a `jobs-lint: ignore[...]` comment that silenced nothing."""
 
-    def __init__(self, node: Node, name: str, known_names: list[str]) -> None:
+    def __init__(self, node: Node, name: str, known_names: list[str], enforced_in: str = "") -> None:
         self.node, self.name, self.known_names = node, name, known_names
+        self.enforced_in = enforced_in  # the config that forbids it, if that is why
+
+
+class BareSuppression(View):
+    """A comment or an annotation with no reason, where the config requires one."""
+
+    def __init__(self, node: Node, *, is_annotation: bool) -> None:
+        self.node, self.is_annotation = node, is_annotation

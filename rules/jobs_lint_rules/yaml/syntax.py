@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.components import ComponentFile
-from jobs_lint.rule import Problem, Severity, closest, code
-from jobs_lint.views.text import BrokenYaml, IdleSuppression, RunOnObject, YamlDocument
+from jobs_lint.rule import Problem, Severity, code
+from jobs_lint.views.text import BrokenYaml, RunOnObject, YamlDocument
 from jobs_lint_rules.groups import YAML
 
 
@@ -62,22 +62,3 @@ def merge_overrides_key(document: YamlDocument) -> Iterator[Problem]:
         if merge is not None and lost.data() != winner.data():
             message = f"kubectl lets this merge replace {code(lost.name)} above it"
             yield Problem(merge.key, message, "move `<<` to the top of the mapping", {lost.key: "this value is lost"})
-
-
-@YAML.rule(Severity.WARNING)
-def unused_suppression(idle: IdleSuppression) -> Iterator[Problem]:
-    """A `jobs-lint: ignore[...]` comment or a `jobs-lint/ignore` annotation silences nothing, or names no rule.
-
-    A comment covers its own line, or the next if it stands alone, and the block that opens there. One that is
-    left over or misplaced would hide a later finding.
-    """
-    if not idle.name:
-        yield Problem(idle.node, "this comment names no rule, so it does nothing", "write `# jobs-lint: ignore[rule]`")
-    elif idle.name in idle.known_names:
-        yield Problem(
-            idle.node, f"nothing here is reported by {code(idle.name)}", "remove it, or move it to the finding"
-        )
-    else:
-        guess = closest(idle.name, idle.known_names)
-        advice = f"did you mean {code(guess)}?" if guess else "see --list-rules"
-        yield Problem(idle.node, f"there is no rule {code(idle.name)}", advice)

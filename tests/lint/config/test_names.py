@@ -53,6 +53,7 @@ def test_every_released_name_still_selects_something():
 
 
 def test_two_policies_cannot_share_a_name(write, run):
-    write(".jobs-lint.yaml", "policies: [a.yaml, a.yaml]")
-    write("a.yaml", "policies: [{name: mine, message: m, schema: {}}]")
+    write(".jobs-lint.yaml", "policies: [a.yaml, b.yaml]")
+    for name in ("a.yaml", "b.yaml"):
+        write(name, "policies: [{name: mine, message: m, schema: {}}]")
     assert "already called `mine`" in run().err

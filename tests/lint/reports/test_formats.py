@@ -30,6 +30,8 @@ def test_json(write, run):
                 "field": "spec.pytorchReplicaSpecs.Worker.template.spec.containers[0].imagePullPolicy",
                 "related": [],
                 "fix": None,
+                "render": "",
+                "rendered": [],
             }
         ],
         "checked": [
@@ -41,8 +43,10 @@ def test_json(write, run):
                 "templated": False,
                 "patched": False,
                 "launch": "no launch understood: the image's entrypoint decides what runs",
+                "render": "",
             }
         ],
+        "suppressed": [],
         "skipped": [],
     }
 

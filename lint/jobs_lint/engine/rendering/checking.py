@@ -1,16 +1,18 @@
 """Checks one render."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from jobs_lint.credentials import spans_in_text
 from jobs_lint.engine.rendering.helm_blame import HelmBlame
 from jobs_lint.engine.rendering.kustomize_blame import KustomizeBlame
-from jobs_lint.engine.rendering.outputs import CheckSource, Output
+from jobs_lint.engine.rendering.lines import origin_of
+from jobs_lint.engine.rendering.outputs import CheckSource, Output, Stretch
 from jobs_lint.engine.rendering.placing import Places
 from jobs_lint.engine.rendering.probes import Probes
 from jobs_lint.engine.rendering.values_views import respelt_numbers, unread_keys
-from jobs_lint.results import Finding, Result, Skipped
+from jobs_lint.results import Finding, Result, Skipped, Suppressed
+from jobs_lint.syntax.source import Source
 from jobs_lint.views.renders import FailedRender
 from jobs_lint.workspace.renders.base import Render, first_line, source_of
 from jobs_lint.workspace.renders.charts import HelmRender
@@ -58,9 +60,23 @@ class RenderCheck:
             moved = (self._places.moved(one, blame.place_of(one), render.label, None) for one in output.findings)
             result.findings += filter(None, moved)
         result.checked += (entry._replace(line=1, render=render.label) for entry in found.checked)
+        result.suppressed += (self._traced(one, output) for one in found.suppressed)
         result.skipped += (Skipped(path, f"as rendered, {reason}") for path, reason in found.skipped)
         result.failures += (Skipped(path, f"as rendered, {reason}") for path, reason in found.failures)
         result.targets, result.rendered = found.targets, set(render.files)
+
+    def _traced(self, entry: Suppressed, output: Output) -> Suppressed:
+        """To the line that it is rendered from, or else to the start of the render's own file."""
+        render = self.render
+        if entry.path != render.path:
+            return entry
+        sources: Iterable[Source] = map(source_of, render.files)
+        if isinstance(render, HelmRender):
+            sources = filter(None, [render.chart.template(output.template_name(entry.line - 1))])
+        line = output.lines[entry.line - 1]
+        origin = origin_of(Stretch(entry.line - 1, entry.column - 1, len(line)), output, sources)
+        place = first_line(source_of(render.path)) if origin is None else origin
+        return Suppressed(place.source.path, *place.source.position(place.start), entry.rule, entry.reason)
 
     def _helm_findings(self, render: HelmRender, output: Output) -> Iterator[Finding]:
         probes = Probes(render, self._check)

@@ -8,11 +8,12 @@ from jobs_lint.engine.findings import Locator
 from jobs_lint.engine.linter import Linter
 from jobs_lint.engine.suppressions import Suppressions
 from jobs_lint.errors import Unreadable
-from jobs_lint.results import Finding, Related
+from jobs_lint.results import Finding, Related, Result
 from jobs_lint.syntax.documents import OpaqueTemplate, read
 from jobs_lint.syntax.extents import Extent, split
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.parser import BadYaml
+from jobs_lint.syntax.source import Source
 from jobs_lint.views.base import View
 
 
@@ -20,7 +21,7 @@ class Places:
     def __init__(self, linter: Linter) -> None:
         self._linter = linter
         self._locator = cache(self._new_locator)
-        self._suppressions = cache(lambda source: Suppressions(source, linter.profile(source.path).names))
+        self._suppressions: dict[Source, Suppressions] = {}
         self.used_comments: set[tuple[str, int, int]] = set()
 
     def findings_on(self, views: Iterable[View], label: str) -> Iterator[Finding]:
@@ -56,11 +57,27 @@ class Places:
             rendered=(own, *(one for one in finding.related if one.path == finding.path and one.excerpt)),
         )
 
+    def account(self) -> Result:
+        """What the comments at these places have silenced, and those of them that lack a reason."""
+        result = Result()
+        for source, suppressions in self._suppressions.items():
+            findings = [
+                self._locator_at(problem.node).finding(rule, problem, None, None)
+                for view in suppressions.without_reason(only_used=True)
+                for rule, check in self._linter.profile(source.path).checks_for(type(view))
+                for problem in check(view)
+            ]
+            result.findings += suppressions.unsilenced(findings, needs_reason=True)
+            result.suppressed += suppressions.silenced
+        return result
+
     def _is_wanted(self, rule: str, node: Node) -> bool:
         path = node.source.path
         if self._linter.configs.excludes(path) or not self._linter.has_run(rule, path):
             return False
-        comments = self._suppressions(node.source).covering(rule, node.span[0])
+        if node.source not in self._suppressions:
+            self._suppressions[node.source] = Suppressions(node.source, self._linter.profile(path))
+        comments = self._suppressions[node.source].covering(rule, node.span[0])
         self.used_comments.update((path, *node.source.position(comment.start)) for comment in comments)
         return not comments
 

@@ -32,8 +32,9 @@ def with_renders(written: Result, linter: Linter, inputs: Sequence[Input], jobs:
     rendered_templates = set().union(*(check.templates for check in checks))
     written.checked = [entry for entry in written.checked if entry.path not in rendered_templates]
     written.findings = [one for one in written.findings if (one.path, one.line, one.column) not in places.used_comments]
-    result = Result([written, *(check.result for check in checks)])
-    from_renders = (finding for check in checks for finding in check.result.findings)
+    parts = [*(check.result for check in checks), places.account()]
+    result = Result([written, *parts])
+    from_renders = (finding for part in parts for finding in part.findings)
     result.findings = sorted([*written.findings, *_each_fault_once(from_renders, written.findings)], key=place_of)
     return result
 

@@ -116,6 +116,21 @@ def test_suppression_works_at_that_place_and_in_the_template(marked, changes):
     assert marked() == []
 
 
+def test_suppressions_are_listed_and_need_their_reasons(report, write):
+    template = (
+        "imagePullPolicy: Always\n    Worker",
+        "tty: {{ 3 }}  # jobs-lint: ignore[schema] on purpose\n    Worker",
+    )
+    write_chart(run=f"# jobs-lint: ignore[launch]\n{FEWER_GPUS}", template=template)
+    write(".jobs-lint.yaml", Path(".jobs-lint.yaml").read_text() + "require-reasons: true")
+    found = report()
+    assert [(one["rule"], one["path"]) for one in found["findings"]] == [("unexplained-suppression", RUN)]
+    assert [(one["path"], one["line"], one["reason"]) for one in found["suppressed"]] == [
+        (TEMPLATE, 14, "on purpose"),
+        (RUN, 3, ""),
+    ]
+
+
 def test_override_for_a_values_file_holds_for_its_render(marked, write):
     write_chart(run=FEWER_GPUS)
     config = Path(".jobs-lint.yaml").read_text()
