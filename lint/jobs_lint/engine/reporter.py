@@ -22,7 +22,7 @@ class Reporter:
         self, document: Document, profile: Profile, suppressions_in: Callable[[Source], Suppressions | None]
     ) -> None:
         self._document, self._suppressions_in = document, suppressions_in
-        self._sieve, self._planner = Sieve(document), Planner(document)
+        self._sieve, self._planner = Sieve(document, profile.enforcers), Planner(document)
         self._locator = cache(lambda home: Locator(home.extent, home, profile))
 
     def findings(self, problems: RuleProblems, resource: Resource | None) -> Iterator[tuple[Finding, Repair | None]]:

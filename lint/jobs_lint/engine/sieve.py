@@ -1,6 +1,6 @@
 """Which of the rules' problems are worth a finding."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from jobs_lint.catalogue import Rule
 from jobs_lint.problems import Problem
@@ -12,12 +12,12 @@ RuleProblems = list[tuple[Rule, Problem]]
 class Sieve:
     """One fault, one finding: drops repeats through anchors, superseded rules and branches that never meet."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, enforced: Container[str]) -> None:
+        self._document, self._enforced = document, enforced
         self._seen: set[tuple[str, tuple[str, int, int], str]] = set()
 
     def worth_reporting(self, problems: RuleProblems) -> Iterator[tuple[Rule, Problem]]:
-        superseded = {(name, place_of(problem)) for rule, problem in problems for name in rule.supersedes}
+        superseded = {(name, place_of(problem)) for rule, problem in problems for name in self._superseded_by(rule)}
         for rule, problem in problems:
             if not self._is_rendered_together(problem):
                 continue
@@ -28,6 +28,10 @@ class Sieve:
             if (rule.name, span) not in superseded and self._seen.isdisjoint(repeats):
                 self._seen.add((rule.name, span, missing_key))
                 yield rule, problem
+
+    def _superseded_by(self, rule: Rule) -> list[str]:
+        """A rule that can be silenced must not stand in for one that cannot."""
+        return [name for name in rule.supersedes if rule.name in self._enforced or name not in self._enforced]
 
     def _is_rendered_together(self, problem: Problem) -> bool:
         if not (branches := self._document.branches):

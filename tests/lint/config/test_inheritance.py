@@ -165,6 +165,16 @@ class TestEnforce:
         os.chdir("team")
         assert found() == []
 
+    def test_silencing_a_more_specific_rule_does_not_hide_it(self, write, found):
+        both = job(spec="nprocPerNode: '1'\nelasticPolicy: {minReplicas: 1, maxReplicas: 1, nProcPerNode: 1}")
+        write("job.yaml", "# jobs-lint: ignore-file[conflicting-fields]\n" + both)
+        assert found() == []
+        write(".jobs-lint.yaml", "enforce: [deprecated-field]")
+        assert found() == [("deprecated-field", "warning")]
+        write("job.yaml", both)
+        write(".jobs-lint.yaml", "enforce: [deprecated-field, conflicting-fields]")
+        assert found() == [("conflicting-fields", "error")]
+
 
 class TestReasons:
     BARE = ("unexplained-suppression", "error")
