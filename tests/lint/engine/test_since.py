@@ -165,6 +165,17 @@ def test_change_elsewhere_is_blamed_for_the_job_that_it_breaks(new, write):
     assert [rule for _, rule in new("platform/sizes.yaml")] == ["processes-exceed-gpus"]
 
 
+def test_deletion_is_blamed_where_a_cluster_shows_that_the_object_is_gone(new, write):
+    trainer = "trainer.kubeflow.org/v1alpha1"
+    write("jobs/fit.yaml", as_yaml({**resource(trainer, "TrainJob"), "spec": {"runtimeRef": {"name": "speech"}}}))
+    write("runtimes/speech.yaml", as_yaml(resource(trainer, "ClusterTrainingRuntime", name="speech")))
+    write("platform/vision.yaml", as_yaml(resource(trainer, "ClusterTrainingRuntime", name="vision")))
+    commit()
+    Path("runtimes/speech.yaml").unlink()
+    assert new("--cluster", "platform") == [("jobs/fit.yaml", "missing-runtime")]
+    assert new() == []
+
+
 def test_everything_is_new_before_the_first_commit(new, write):
     write("job.yaml", BAD_JOB)
     assert new() == [("job.yaml", "invalid-pod-value")]
