@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from jobs_lint.kinds.pipelines.components import ComponentTask
-from jobs_lint.kinds.pipelines.graphs import Task
+from jobs_lint.kinds.pipelines.graphs import GraphTask
 from jobs_lint.rule import COMPONENTS, Problem, Severity, code, listing
 from jobs_lint_rules.groups import PIPELINES
 from jobs_lint_rules.pipelines._names import no_such
 
 
 @PIPELINES.rule(Severity.ERROR)
-def missing_argument(task: Task) -> Iterator[Problem]:
+def missing_argument(task: GraphTask) -> Iterator[Problem]:
     """A task gives no value for a required input.
 
     An input is required if it has no default and is not optional. kfp 1.8 lets this pass when no placeholder

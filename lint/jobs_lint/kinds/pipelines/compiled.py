@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from jobs_lint.kinds.pipelines.graphs import Graph, Link, Port, Ports, Task
+from jobs_lint.kinds.pipelines.graphs import Graph, GraphTask, Link, Port, Ports
 from jobs_lint.kinds.pipelines.references import constant_of, executor_references
 from jobs_lint.kinds.records import ANY_VERSION, ContentKind, Held, KindRecord, Markers, SchemaFor, Version
 from jobs_lint.kubernetes.objects import CLAIM, KubernetesObject
@@ -97,7 +97,7 @@ class PipelineComponent(View):
             graph.results = list(_results(dag["outputs"]))
 
 
-class PipelineTask(Task):
+class PipelineTask(GraphTask):
     def __init__(self, node: Node, graph: Graph, parent: PipelineComponent) -> None:
         super().__init__(node, graph)
         self.parent, self.pipeline = parent, parent.pipeline

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.pipelines.graphs import Graph, Link, Port, Ports, Task
+from jobs_lint.kinds.pipelines.graphs import Graph, GraphTask, Link, Port, Ports
 from jobs_lint.kinds.records import ContentKind, Markers
 from jobs_lint.kinds.sniffing import COLON
 from jobs_lint.kubernetes.pods import Program
@@ -100,7 +100,7 @@ class Component(View):
         return self.node.get("metadata", "annotations", "volatile_component")
 
 
-class ComponentTask(Task):
+class ComponentTask(GraphTask):
     def __init__(self, node: Node, graph: Graph, file: ComponentFile) -> None:
         super().__init__(node, graph)
         self.runtime, self.reference, self.options = file.runtime, node["componentRef"], node["executionOptions"]

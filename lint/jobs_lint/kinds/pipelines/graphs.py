@@ -34,7 +34,7 @@ class Link(NamedTuple):
     converts: bool = False  # the value is picked apart on its way, so its type changes
 
 
-class Task(View):
+class GraphTask(View):
     def __init__(self, node: Node, graph: "Graph") -> None:
         self.node, self.graph, self.resource = node, graph, graph.resource
         self.inputs: Ports | None = None  # None if the component is not at hand
@@ -53,7 +53,7 @@ class Task(View):
 class Graph(View):
     def __init__(self, node: Node, resource: Resource, inputs: Ports, outputs: Ports) -> None:
         self.node, self.resource, self.inputs, self.outputs = node, resource, inputs, outputs
-        self.tasks: dict[str, Task] = {}
+        self.tasks: dict[str, GraphTask] = {}
         self.results: list[Link] = []
 
     def lacks_task(self, name: str) -> bool:
