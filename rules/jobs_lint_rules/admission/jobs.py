@@ -11,7 +11,6 @@ from jobs_lint.kinds.training_operator.frameworks import JAXJob, TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, TrainingJob
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
 from jobs_lint.kinds.volcano.jobs import VolcanoJob
-from jobs_lint.kinds.volcano.names import use_without_dots
 from jobs_lint.kubernetes.names import is_service_name, is_subdomain
 from jobs_lint.rule import Problem, Severity, code, listing
 from jobs_lint_rules._tables import Table, at_least, matching, must, one_of
@@ -88,7 +87,7 @@ def _of_an_indexed_job(owner: BatchJob) -> Iterator[Problem]:
 @invalid_job_name.also
 def _of_a_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
     name = job.name if not job.name.absent else job.metadata["generateName"]
-    if len(name.text) > 63 or not is_subdomain(name.text.rstrip("-")) or not (use := use_without_dots(job)):
+    if len(name.text) > 63 or not is_subdomain(name.text.rstrip("-")) or not (use := job.name_use_without_dots):
         return
     # Kubernetes 1.36 lets a Service's name begin with a digit.
     needs_a_letter = "svc" in job.plugins and job.targets.kubernetes < (1, 36)

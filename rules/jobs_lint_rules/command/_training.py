@@ -3,9 +3,6 @@
 import re
 from typing import NamedTuple
 
-from jobs_lint.kinds.trainer.jobs import TrainJob
-from jobs_lint.kinds.training_operator.jobs import TrainingJob
-from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.pods import Container, is_gpu
 from jobs_lint.launch.launchers.python import python_in
 from jobs_lint.launch.programs import Program
@@ -39,7 +36,7 @@ def last_training(run: PodRun) -> Training | None:
 
 def _python_programs(run: PodRun) -> list[tuple[Program, str]]:
     container = run.container
-    is_main = isinstance(run.job, TrainingJob | TrainJob | VolcanoJob) and container in run.group.pod.containers[:1]
+    is_main = run.job.is_for_training and container in run.group.pod.containers[:1]
     if container.is_init or not (is_main or _has_gpus(container)):
         return []
     found = []

@@ -7,7 +7,6 @@ from jobs_lint.kinds.jobset import JobSetSpec
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
-from jobs_lint.kinds.volcano import names as volcano_names
 from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Workload
@@ -90,7 +89,7 @@ def _of_train_job(job: TrainJob) -> Iterator[Problem]:
 
 @generated_name_too_long.also
 def _of_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
-    if longest := max(volcano_names.suffixes(job), key=lambda suffix: len(suffix.text), default=None):
+    if longest := job.longest_suffix:
         yield from _too_long(job, *longest)
 
 

@@ -32,6 +32,7 @@ from jobs_lint.views.numbers import Number, number_at
 class TrainJob(RuntimeUser):
     target = TRAINER
     writes_whole_pods = False
+    is_for_training = True
     kueue_support = KueueSupport.BUILT_IN
     success_condition = "Complete"
 

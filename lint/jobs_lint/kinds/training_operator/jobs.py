@@ -89,6 +89,7 @@ class Replica(PodGroup):
 class TrainingJob(Workload):
     """Each kind is a subclass, which states its facts."""
 
+    is_for_training = True
     kueue_support = KueueSupport.OPTIONAL
     success_condition = "Succeeded"
 

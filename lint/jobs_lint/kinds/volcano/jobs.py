@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from jobs_lint.kinds.volcano import teams
+from jobs_lint.kinds.volcano import names, teams
 from jobs_lint.kinds.volcano.plugins import Plugin, Plugins
 from jobs_lint.kinds.volcano.policies import ENDINGS, Policies
 from jobs_lint.kinds.volcano.tasks import Task, count_at, total
@@ -22,6 +22,7 @@ from jobs_lint.views.numbers import Number
 class VolcanoJob(Workload):
     target = VOLCANO
     longest_name = 63
+    is_for_training = True
 
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
@@ -54,6 +55,14 @@ class VolcanoJob(Workload):
     @property
     def priority_class(self) -> Node:
         return self.spec["priorityClassName"]
+
+    @property
+    def longest_suffix(self) -> names.Suffix | None:
+        return max(names.suffixes(self), key=lambda suffix: len(suffix.text), default=None)
+
+    @property
+    def name_use_without_dots(self) -> tuple[Node, str] | None:
+        return names.use_without_dots(self)
 
     def parts(self) -> Iterator[View]:
         yield from self.tasks

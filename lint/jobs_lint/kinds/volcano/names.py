@@ -1,10 +1,12 @@
 """The names that Volcano makes from a job's own."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.syntax.nodes import Node
+
+if TYPE_CHECKING:
+    from jobs_lint.kinds.volcano.jobs import VolcanoJob
 
 
 class Suffix(NamedTuple):
@@ -14,7 +16,7 @@ class Suffix(NamedTuple):
     outcome: str  # if it has more
 
 
-def suffixes(job: VolcanoJob) -> Iterator[Suffix]:
+def suffixes(job: "VolcanoJob") -> Iterator[Suffix]:
     for task in (task for task in job.tasks if task.role):
         # The webhook measures with the task's position, and not with its last index.
         yield Suffix(f"-{task.role}-{task.position or 0}", "the webhook refuses the job")
@@ -26,7 +28,7 @@ def suffixes(job: VolcanoJob) -> Iterator[Suffix]:
         yield Suffix("-head-svc", "the ray plugin's Service is refused")
 
 
-def use_without_dots(job: VolcanoJob) -> tuple[Node, str] | None:
+def use_without_dots(job: "VolcanoJob") -> tuple[Node, str] | None:
     """What makes the job's name part of a DNS label, and the label's owner."""
     if svc := job.plugins.get("svc"):
         return svc.key, "the svc plugin's Service"
