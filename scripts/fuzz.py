@@ -22,8 +22,9 @@ with atheris.instrument_imports(include=["jobs_lint", "jobs_lint_rules"]):
     from jobs_lint.rule import Catalogue, Problem, Severity
     from jobs_lint.syntax.masking import mask
     from jobs_lint_rules import all_rules
+    from scripts.rule_index import defined_rules
 
-    all_rules()
+    defined_rules()
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SCRIPT_MARK = "#!"  # an input that begins with it is a script, and gets a job around it

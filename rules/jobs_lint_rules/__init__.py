@@ -1,16 +1,15 @@
 """The built-in rules: a package for each group."""
 
-import pkgutil
 from functools import cache
-from importlib import import_module
+from pathlib import Path
 
-from jobs_lint.rule import Rule
-from jobs_lint_rules.groups import CATALOGUE
+from jobs_lint.catalogue import Rule
+from jobs_lint.rule_index import read_index
+
+INDEX = Path(__file__).with_name("index.json")  # written by `python -m scripts.rule_index`
 
 
 @cache
 def all_rules() -> tuple[Rule, ...]:
-    """Every rule in every module. There is no list to add a new rule to."""
-    for module in pkgutil.walk_packages(__path__, f"{__name__}."):
-        import_module(module.name)
-    return CATALOGUE.rules()
+    """By group, and then by name. None of their modules is imported yet."""
+    return read_index(INDEX.read_text(encoding="utf-8"))

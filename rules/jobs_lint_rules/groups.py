@@ -1,5 +1,6 @@
 """The groups of the built-in rules, in the manual's order. Each has a package of the same name."""
 
+from jobs_lint import targets
 from jobs_lint.rule import Catalogue
 
 CATALOGUE = Catalogue()
@@ -15,8 +16,8 @@ COMMAND = CATALOGUE.group("command")
 LAUNCH = CATALOGUE.group("launch")
 LIFECYCLE = CATALOGUE.group("lifecycle")
 TRAINER = CATALOGUE.group("trainer")
-RAY = CATALOGUE.group("ray")
-VOLCANO = CATALOGUE.group("volcano")
+RAY = CATALOGUE.group("ray", target=targets.KUBERAY)
+VOLCANO = CATALOGUE.group("volcano", target=targets.VOLCANO)
 REFERENCES = CATALOGUE.group("references")
 CLUSTER = CATALOGUE.group("cluster")
 RENDER = CATALOGUE.group("render")

@@ -2,10 +2,12 @@ from collections.abc import Sequence
 
 import pytest
 
-from jobs_lint.kubernetes.pods import Pod
+from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.manual import rule_list
 from jobs_lint.rule import Catalogue, Quantity, Severity
+from jobs_lint.views.base import View
 from jobs_lint_rules import all_rules
+from scripts.rule_index import defined_rules
 from scripts.schemas.settings import settings_of
 
 
@@ -24,7 +26,7 @@ def test_name_that_is_taken_fails_at_once():
 
 def test_check_from_another_module_is_refused():
     with pytest.raises(ValueError, match="same module"):
-        all_rules()[0].also(slow_start)
+        defined_rules()[0].also(slow_start)
 
 
 def test_rule_has_the_group_that_it_declares():
@@ -49,3 +51,33 @@ def test_settings_take_their_types_from_the_parameters():
         "size": {"type": "string", "format": "quantity"},
         "tags": {"type": "array", "items": {"type": "string"}},
     }
+
+
+class LaterPod(Pod):
+    pass
+
+
+def by_class(pod: Pod):
+    return []
+
+
+def by_classes(part: Pod | Container):
+    return []
+
+
+def by_name(pod: "Pod"):
+    return []
+
+
+def by_names(part: "Container | Pod"):
+    return []
+
+
+@pytest.mark.parametrize(
+    ("check", "visits_containers"), [(by_class, False), (by_name, False), (by_classes, True), (by_names, True)]
+)
+def test_check_visits_the_views_that_it_names_and_their_subclasses(check, visits_containers):
+    rule = Catalogue().group("one").rule(Severity.ERROR)(check)
+    assert rule.checks_for(Pod) == rule.checks_for(LaterPod) == [check]
+    assert rule.checks_for(Container) == ([check] if visits_containers else [])
+    assert rule.checks_for(View) == []

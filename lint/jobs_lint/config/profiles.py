@@ -33,17 +33,18 @@ class Profile:
         if outer:
             self._obey(outer)
         self.other_cluster_paths = tuple(path for path in config.cluster_paths if not overlap(path, self.cluster_path))
-        self._checks: dict[type, list[tuple[Rule, Check]]] = {}
+        self._checks: dict[tuple[type, str], list[tuple[Rule, Check]]] = {}
 
-    def checks_for(self, view: type) -> list[tuple[Rule, Check]]:
-        if view not in self._checks:
-            self._checks[view] = [
+    def checks_for(self, view: type, target: str = "") -> list[tuple[Rule, Check]]:
+        """`target` is that of the object which the view is a part of."""
+        if (view, target) not in self._checks:
+            self._checks[view, target] = [
                 (rule, partial(check, **given) if (given := self._given(rule, check)) else check)
                 for rule in self.rules
-                for visited, check in rule.checks
-                if issubclass(view, visited)
+                if rule.target in ("", target)
+                for check in rule.checks_for(view)
             ]
-        return self._checks[view]
+        return self._checks[view, target]
 
     def _take(self, layer: Node) -> None:
         # A rule's own entry beats its group's, in whatever order they are written.

@@ -1,7 +1,7 @@
 """Checks one file: every document, every view in it, every rule that visits such a view."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from jobs_lint.config.profiles import Profile
@@ -184,15 +184,20 @@ class FileCheck:
     def _visit_object(self, resource: Resource) -> RuleProblems:
         views = list(views_of(resource))
         self._launches[resource] = next((describe(view) for view in views if isinstance(view, JobRun)), "")
+        visit = partial(self._visit, target=resource.target)
         # The API server judges the object itself. What is inside it may be merged with another first.
-        problems = self._visit(views[:1]) + sparing_replaced_values(self._visit(views[1:]), resource)
+        problems = visit(views[:1]) + sparing_replaced_values(visit(views[1:]), resource)
         for merge in (view for view in views if isinstance(view, Merge)):
-            problems += problems_of_merge(merge, problems, self._visit)
+            problems += problems_of_merge(merge, problems, visit)
         return problems
 
-    def _visit(self, views: Iterable[View]) -> RuleProblems:
-        checks_for = self.profile.checks_for
-        return [(rule, problem) for view in views for rule, check in checks_for(type(view)) for problem in check(view)]
+    def _visit(self, views: Iterable[View], target: str = "") -> RuleProblems:
+        return [
+            (rule, problem)
+            for view in views
+            for rule, check in self.profile.checks_for(type(view), target)
+            for problem in check(view)
+        ]
 
     def _report(self, document: Document, by_object: list[tuple[Resource | None, RuleProblems]]) -> None:
         reporter = Reporter(document, self.profile, self._suppressions_in)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from jobs_lint.catalogue import Catalogue, Check, Rule
+from jobs_lint.catalogue import Catalogue, Check, DefinedRule, Rule
 from jobs_lint.config.loading import load, mistake
 from jobs_lint.config.reserved import RESERVED_NAMES
 from jobs_lint.errors import JobsLintError
@@ -66,8 +66,9 @@ def _rule(entry: Node, registry: Registry) -> Rule:
         elif applies:
             yield from problems_in(view)
 
-    rule = Rule(entry["name"].text, GROUP, Severity(entry["severity"].text or "error"), f"{message}\n\n{advice}")
-    rule.checks.append(((_VISITED[entry.get("match", "each").text or "job"],), check))
+    severity = Severity(entry["severity"].text or "error")
+    rule = DefinedRule(entry["name"].text, GROUP, severity, f"{message}\n\n{advice}")
+    rule.checks.append(({_VISITED[entry.get("match", "each").text or "job"].__name__}, check))
     return rule
 
 
