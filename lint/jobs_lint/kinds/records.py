@@ -1,13 +1,14 @@
 """What the registry knows of one kind. Each ecosystem's module ends with its records."""
 
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from typing import NamedTuple
 
 from jobs_lint.schemas.shapes import Shape
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.syntax.scalars import KUBECTL, Dialect
 from jobs_lint.targets import Release, Targets
-from jobs_lint.views.base import GroupKind, Resource
+from jobs_lint.views.base import GroupKind, Origin, Resource
 
 ANY_VERSION = "*"
 OBJECT_KEYS = (("apiversion",), ("kind", "spec"))  # what makes a mapping a Kubernetes object, however faulty
@@ -26,12 +27,34 @@ class Served(NamedTuple):
         return not self.target or self.first <= targets.release(self.target) <= self.last
 
 
+class DeferredView:
+    """A view that is imported when the first object needs it."""
+
+    def __init__(self, module: str, name: str, base: type[Resource]) -> None:
+        """`base` is the nearest of its bases outside the module's package."""
+        self.module, self.name, self.base = module, name, base
+
+    def __call__(self, origin: Origin) -> Resource:
+        return self.imported()(origin)
+
+    def imported(self) -> type[Resource]:
+        view: type[Resource] = getattr(import_module(self.module), self.name)
+        return view
+
+    def extends(self, view: type[Resource]) -> bool:
+        is_of_its_package = view.__module__.rpartition(".")[0] == self.module.rpartition(".")[0]
+        return issubclass(self.imported() if is_of_its_package else self.base, view)
+
+
 class Version(NamedTuple):
     name: str  # such as `v1`, or ANY_VERSION
-    view: type[Resource]
+    view: type[Resource] | DeferredView
     schema: SchemaFor | None = None
     served: Served = Served()
     is_assumed: bool = False  # taken where a template decides the apiVersion, since all have this shape
+
+    def has_view(self, view: type[Resource]) -> bool:
+        return self.view.extends(view) if isinstance(self.view, DeferredView) else issubclass(self.view, view)
 
 
 class Markers(NamedTuple):

@@ -51,7 +51,7 @@ class Registry:
     def kinds_of(self, view: type[Resource]) -> list[GroupKind]:
         """The kinds whose objects can have this view."""
         if view not in self._by_view:
-            found = [one.identity for one in self.kinds if any(issubclass(each.view, view) for each in one.versions)]
+            found = [one.identity for one in self.kinds if any(each.has_view(view) for each in one.versions)]
             self._by_view[view] = found + [one.identity for one in self.content_kinds if issubclass(one.view, view)]
         return self._by_view[view]
 

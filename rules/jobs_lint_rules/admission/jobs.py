@@ -1,20 +1,23 @@
 """What the training operator, the MPI operator and JobSet ask of a job as a whole."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from jobs_lint.kinds.batch import BatchJob
 from jobs_lint.kinds.jobset import JobSetSpec, ReplicatedJob
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
-from jobs_lint.kinds.ray.objects import RayObject
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.frameworks import JAXJob, TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, TrainingJob
 from jobs_lint.kinds.training_operator.pytorch import PyTorchJob
-from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.names import is_service_name, is_subdomain
 from jobs_lint.rule import Problem, Severity, code, listing
 from jobs_lint_rules._tables import Table, at_least, matching, must, one_of
 from jobs_lint_rules.groups import ADMISSION
+
+if TYPE_CHECKING:
+    from jobs_lint.kinds.ray.objects import RayObject
+    from jobs_lint.kinds.volcano.jobs import VolcanoJob
 
 _MULTIKUEUE = "kueue.x-k8s.io/multikueue"
 _MPI_V2_SPEC = Table(
@@ -85,7 +88,7 @@ def _of_an_indexed_job(owner: BatchJob) -> Iterator[Problem]:
 
 
 @invalid_job_name.also
-def _of_a_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
+def _of_a_volcano_job(job: "VolcanoJob") -> Iterator[Problem]:
     name = job.name if not job.name.absent else job.metadata["generateName"]
     if len(name.text) > 63 or not is_subdomain(name.text.rstrip("-")) or not (use := job.name_use_without_dots):
         return
@@ -98,7 +101,7 @@ def _of_a_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
 
 
 @invalid_job_name.also
-def _of_ray(item: RayObject) -> Iterator[Problem]:
+def _of_ray(item: "RayObject") -> Iterator[Problem]:
     written = item.metadata["generateName"] if item.name.absent else item.name
     name = item.name.text or f"{written.text}xxxxx"
     longest = item.longest_accepted_name

@@ -1,9 +1,9 @@
 """Labels that are written where they have no effect."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from jobs_lint.kinds.batch import BatchJob, CronJob
-from jobs_lint.kinds.ray.groups import RayGroup
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
 from jobs_lint.kinds.training_operator.labels import (
@@ -15,6 +15,9 @@ from jobs_lint.kubernetes.pods import ISTIO_INJECT
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules.groups import LABELS
+
+if TYPE_CHECKING:
+    from jobs_lint.kinds.ray.groups import RayGroup
 
 _QUEUE = "kueue.x-k8s.io/queue-name"
 
@@ -39,7 +42,7 @@ def overwritten_label(replica: Replica) -> Iterator[Problem]:
 
 
 @overwritten_label.also
-def _by_kuberay(group: RayGroup) -> Iterator[Problem]:
+def _by_kuberay(group: "RayGroup") -> Iterator[Problem]:
     for label in filter(None, group.template.labels.entries):
         if (given := group.pod.labels[label.name]) and given.text != label.text:
             message = f"the operator replaces this label's value with {code(given.text)}"

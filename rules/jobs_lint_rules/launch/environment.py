@@ -1,19 +1,22 @@
 """Variables that the operator sets."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from jobs_lint.kinds.training_operator.jobs import TrainingJob
-from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.pods import Container
 from jobs_lint.kubernetes.workloads import PodGroup
 from jobs_lint.rule import Node, Problem, Severity, code
 from jobs_lint_rules.groups import LAUNCH
 
+if TYPE_CHECKING:
+    from jobs_lint.kinds.volcano.jobs import VolcanoJob
+
 _FOR_MPI = ("OMPI_", "I_MPI_", "HYDRA_", "NVIDIA_")
 
 
 @LAUNCH.rule(Severity.WARNING)
-def overridden_env(job: TrainingJob | VolcanoJob) -> Iterator[Problem]:
+def overridden_env(job: "TrainingJob | VolcanoJob") -> Iterator[Problem]:
     """A container sets a variable that the operator sets too.
 
     The operator appends its own, and the later one wins, so the value in the manifest is never seen. Which

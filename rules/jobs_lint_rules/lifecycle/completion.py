@@ -1,13 +1,13 @@
 """The job does not end as written."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from jobs_lint.kinds.batch import JobSpec
 from jobs_lint.kinds.jobset import JobSetSpec
 from jobs_lint.kinds.mpi import MPIJob, MPIJobV2
 from jobs_lint.kinds.training_operator.frameworks import TFJob
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica, TrainingJob
-from jobs_lint.kinds.volcano.tasks import Task
 from jobs_lint.kubernetes.objects import NAMESPACE
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.launch.runs import JobRun
@@ -16,6 +16,9 @@ from jobs_lint.views.numbers import number_at
 from jobs_lint_rules._tables import one_of
 from jobs_lint_rules.groups import LIFECYCLE
 from jobs_lint_rules.lifecycle._jobset_endings import awaited_servers, misspelt_manager, unreachable_success
+
+if TYPE_CHECKING:
+    from jobs_lint.kinds.volcano.tasks import Task
 
 _CLEAN_POD_POLICY = one_of("All", "Running", "None")
 
@@ -108,7 +111,7 @@ def gang_never_schedules(job: TrainingJob) -> Iterator[Problem]:
 
 
 @LIFECYCLE.rule(Severity.WARNING)
-def sidecar_blocks_completion(replica: Replica | Task) -> Iterator[Problem]:
+def sidecar_blocks_completion(replica: "Replica | Task") -> Iterator[Problem]:
     """Istio adds a sidecar that keeps a pod from completing.
 
     The proxy runs on after training ends, and it can block traffic between the pods. This is reported only

@@ -1,13 +1,13 @@
 """The names that pods and services get, and names that must not repeat."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from jobs_lint.kinds.batch import BatchJob
 from jobs_lint.kinds.jobset import JobSetSpec
 from jobs_lint.kinds.mpi import MPIJobV1, MPIJobV2
 from jobs_lint.kinds.trainer.jobs import TrainJob
 from jobs_lint.kinds.training_operator.jobs import Replica, TrainingJob
-from jobs_lint.kinds.volcano.jobs import VolcanoJob
 from jobs_lint.kubernetes.pods import Container, Pod
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Node, Problem, Severity, code
@@ -15,6 +15,9 @@ from jobs_lint.views.base import Resource
 from jobs_lint_rules._tables import repeats
 from jobs_lint_rules.groups import POD
 from jobs_lint_rules.pod._made_names import host_names, longest_problem, names_of_jobset
+
+if TYPE_CHECKING:
+    from jobs_lint.kinds.volcano.jobs import VolcanoJob
 
 _LONGEST = 63
 _RANDOM_SUFFIX = 5
@@ -88,7 +91,7 @@ def _of_train_job(job: TrainJob) -> Iterator[Problem]:
 
 
 @generated_name_too_long.also
-def _of_volcano_job(job: VolcanoJob) -> Iterator[Problem]:
+def _of_volcano_job(job: "VolcanoJob") -> Iterator[Problem]:
     if longest := job.longest_suffix:
         yield from _too_long(job, *longest)
 

@@ -1,12 +1,15 @@
 """What a team asks of every job."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from jobs_lint.kinds.training_operator.jobs import OperatorJob, Replica
-from jobs_lint.kinds.volcano.tasks import Task
 from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.rule import Problem, Severity, listing
 from jobs_lint_rules.groups import POLICY
+
+if TYPE_CHECKING:
+    from jobs_lint.kinds.volcano.tasks import Task
 
 
 @POLICY.rule(Severity.WARNING)
@@ -21,7 +24,7 @@ def missing_required_label(job: Workload, *, labels: Sequence[str] = ()) -> Iter
 
 
 @POLICY.rule(Severity.WARNING)
-def missing_sidecar_opt_out(replica: Replica | Task) -> Iterator[Problem]:
+def missing_sidecar_opt_out(replica: "Replica | Task") -> Iterator[Problem]:
     """A pod template does not opt out of Istio's sidecar.
 
     Select this where every namespace has injection on, as Kubeflow's profiles do. The sidecar keeps a pod from

@@ -1,5 +1,7 @@
 """The training operator's kinds, for the registry."""
 
+from typing import cast
+
 from jobs_lint.kinds.mpi import MPIJobV1
 from jobs_lint.kinds.records import KindRecord, Served, Version
 from jobs_lint.kinds.training_operator.frameworks import JAXJob, MXJob, PaddleJob, TFJob, XGBoostJob
@@ -28,6 +30,6 @@ RECORDS = (
 )
 # By the name of the kind. An MPIJob's record is with the MPI operator's.
 OPERATOR_JOBS: dict[str, type[OperatorJob]] = {
-    **{one.name: view for one in RECORDS if issubclass(view := one.versions[0].view, OperatorJob)},
+    **{one.name: cast(type[OperatorJob], one.versions[0].view) for one in RECORDS},
     "MPIJob": MPIJobV1,
 }

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from jobs_lint.kinds.records import Held, KindRecord, Markers, Version
-from jobs_lint.kinds.volcano.jobs import VolcanoJob
+from jobs_lint.kinds.records import DeferredView, Held, KindRecord, Markers, Version
 from jobs_lint.kinds.wrappers import wrapper_kind
+from jobs_lint.kubernetes.workloads import Workload
 from jobs_lint.schemas.shapes import Consumer, SchemaRelease, Shape, definition
 from jobs_lint.syntax.amendments import mapping_in_place_of, string_in_place_of
 from jobs_lint.syntax.nodes import Node
 from jobs_lint.targets import VOLCANO, Targets
 
 _GROUP, _VERSION = "batch.volcano.sh", "v1alpha1"
+_VIEW = DeferredView("jobs_lint.kinds.volcano.jobs", "VolcanoJob", Workload)
 
 
 def _schema(targets: Targets) -> Shape:
@@ -32,7 +33,7 @@ RECORDS = (
         _GROUP,
         "Job",
         "Volcano",
-        (Version(_VERSION, VolcanoJob, _schema, is_assumed=True),),
+        (Version(_VERSION, _VIEW, _schema, is_assumed=True),),
         Markers(words=("job", "volcano"), entries=(("apiVersion", r"batch\.volcano\.sh/"),)),
         is_qualified=True,
         usual_fields=("tasks",),
