@@ -129,6 +129,7 @@ class Workload(KubernetesObject, ABC):
     is_template = False  # it makes no pods until another object refers to it
     writes_whole_pods = True  # false where its pods are only changes to those of another object
     is_for_training = False  # the kind is made for it, so a pod's first container trains even without a GPU
+    works_by_itself = False  # no pod of another object is to join its own
     sets_cluster_dns = False  # its controller gives pods on the host's network the cluster's DNS
     kueue_support = KueueSupport.NONE
     success_condition = ""  # the type of the condition that its status has once it has succeeded

@@ -96,6 +96,8 @@ def _advice(launch: Launch, pods: Number) -> str:
 def _no_other_pods_come(rendezvous: Rendezvous) -> bool:
     if rendezvous.job.peer_count:
         return True
+    if rendezvous.job.works_by_itself:
+        return not rendezvous.others_may_join
     pods, host = rendezvous.pods, rendezvous.shared_host
     if not pods or pods.value < 2 or not host or rendezvous.others_may_join:
         return False

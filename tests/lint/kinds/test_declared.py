@@ -64,12 +64,24 @@ def test_sound_leader_worker_set_is_clean(lint):
         ("resources:", "resorces:", "unknown-field"),
         ("[{name: scratch, m", "[{name: data, m", "undefined-volume"),
         ("--nproc-per-node=1", "--nproc-per-node=2, --standalone", "processes-exceed-gpus"),
+        ("--nnodes=4", "--nnodes=5", "launcher-flag-conflict"),
         ("$(LWS_WORKER_INDEX)", "0", "node-rank-conflict"),
         ("{name: fit}", "{name: fit, labels: [a]}", "wrong-type"),
     ],
 )
 def test_fault_in_a_template_that_two_roles_share_is_found_once(lint, old, new, rule):
     assert [finding.rule for finding in lint(LEADER_WORKER_SET.replace(old, new))].count(rule) == 1
+
+
+@pytest.mark.parametrize(
+    ("other_command", "rules"),
+    [("[sleep, '60']", ["launcher-flag-conflict"]), ("[./start.sh]", []), ("[torchrun, --nnodes=3, fit.py]", [])],
+)
+def test_nodes_are_missing_only_if_no_other_role_may_supply_them(lint, other_command, rules):
+    role = "{name: %s, size: %d, pod: {spec: {containers: [{name: a, image: a, command: %s}]}}}"
+    roles = role % ("first", 2, "[torchrun, --nnodes=3, fit.py]"), role % ("second", 1, other_command)
+    findings = lint(crew(f"[{', '.join(roles)}]"), f"kinds: [{ROLES % 'spec.roles[].size'}]")
+    assert [finding.rule for finding in findings] == rules
 
 
 def test_copies_count_towards_the_job(lint):

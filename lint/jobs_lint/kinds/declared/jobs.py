@@ -49,6 +49,7 @@ class DeclaredGroup(PodGroup):
 
 class DeclaredJob(Workload):
     target = KUBERNETES
+    works_by_itself = True  # the declaration counts the pods that work together
     declaration: Declaration
 
     def __init__(self, origin: Origin) -> None:
