@@ -69,6 +69,12 @@ def test_groups(pin):
     )
 
 
+@pytest.mark.parametrize(("protocol", "is_refused"), [("TCP", False), ("UDP", False), ("SCTP", False), ("tcp", True)])
+def test_protocol_in_the_head_service(protocol, is_refused):
+    service_spec = {"ports": [{"name": "web", "port": 80, "protocol": protocol}]}
+    assert bool(alarms(RULE, port=with_head(group={"headService": {"spec": service_spec}}))) is is_refused
+
+
 @pytest.mark.parametrize(
     ("item", "first"),
     [
@@ -248,6 +254,7 @@ def test_reserved(pin):
         other_host_port=cluster(workers(pod=on_host, ports=ports(http=8000))),
         metrics_elsewhere=with_head(pod=on_host, ports=ports(http=8080, metrics=9090)),
         unknown_name=with_head(ports=[{"name": UNKNOWN, "containerPort": 8080}]),
+        unknown_name_on_the_host=cluster(workers(pod=on_host, ports=[{"name": UNKNOWN, "containerPort": 8080}])),
         defaults_are_replaced=in_service({"name": "dashboard", "port": 8265}, ports=ports(gcs=6379)),
         udp=in_service({"name": "web", "port": 8265, "protocol": "UDP"}),
     )

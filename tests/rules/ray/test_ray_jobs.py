@@ -3,7 +3,7 @@
 import pytest
 
 from jobs_lint.kubernetes import time_zones
-from tests.rules.cases import alarms, given, report
+from tests.rules.cases import alarms, given, messages_of, report
 from tests.rules.manifests import MORE, UNKNOWN
 from tests.rules.ray.documents import AUTOSCALING, cluster_spec, cron_job, head, job, selecting, service, submitter
 
@@ -161,6 +161,7 @@ def test_service(pin):
         large_step=incremental(maxSurgePercent=4),
     )
     pin("ray/service", cases)
+    assert len(messages_of("invalid-ray-service", incremental(maxSurgePercent=-1))) == 1  # the step is not blamed
     assert not alarms(
         "invalid-ray-service",
         seconds=timeout("600"),

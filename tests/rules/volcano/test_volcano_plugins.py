@@ -103,6 +103,9 @@ def test_plugin_misses_task(pin):
         one_tensorflow_pod=volcano(task("a"), plugins=tensorflow),
         workers_only=volcano(task(count=2), board, plugins=tensorflow),
         ray=volcano(ray_task("head"), ray_task("worker"), plugins=RAY),
+        unknown_container=volcano(
+            ray_task("head", "ray"), plugins={"ray": ["--head=head", "--headContainer", UNKNOWN]}
+        ),
         starts_ray_itself=volcano(ray_task("head", "a", command=["ray"]), ray_task("b", command=["ray"]), plugins=RAY),
     )
 
